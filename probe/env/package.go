@@ -1,0 +1,44 @@
+package env
+
+// Package is one copy of a Python or conda package.
+type Package struct {
+	// Name is the normalised PyPI name: conda's pytorch is torch.
+	Name string `json:"name"`
+	// Version is the exact version without its local part.
+	Version string `json:"version,omitempty"`
+	// Range is a PEP 440 specifier, given in place of Version. With neither, any release may be meant.
+	Range string `json:"range,omitempty"`
+	// Local is what follows the + in the version, as in "cu118".
+	Local string `json:"local,omitempty"`
+	// CUDA is what the package was built for: "11.8", or CPU.
+	CUDA string `json:"cuda,omitempty"`
+	// CUDAFrom marks a CUDA that a check worked out, and says from what. Each check works it out again.
+	CUDAFrom string `json:"cuda_from,omitempty"`
+	// Installer is empty where the input leaves it open, and then a bare version may be any build.
+	Installer Installer `json:"installer,omitempty"`
+	// Build is conda's build string.
+	Build string `json:"build,omitempty"`
+	// Channel is the conda channel's name, without a host: "pytorch", "conda-forge", "pkgs/main".
+	Channel string `json:"channel,omitempty"`
+	// Indexes holds the wheel's URL, or the indexes and find-links that pip was given, without credentials.
+	Indexes []string `json:"indexes,omitempty"`
+	// FromSource marks an editable install or one from a repository, which is no published build.
+	FromSource bool `json:"from_source,omitempty"`
+	// Path is the folder on Python's search path that holds this copy.
+	Path string `json:"path,omitempty"`
+	// Shadowed marks a copy that loses to another of the same name on import.
+	Shadowed bool `json:"shadowed,omitempty"`
+	Origin
+}
+
+// CPU is the Package.CUDA of a build with no GPU support.
+const CPU = "cpu"
+
+// Installer is the kind of tool that installs a package.
+type Installer string
+
+// Pip stands for uv, Poetry and every other installer of wheels; Conda for mamba, micromamba and pixi too.
+const (
+	Pip   Installer = "pip"
+	Conda Installer = "conda"
+)

@@ -1,0 +1,95 @@
+// Package host is the one door to a machine: its files, its environment variables and its programs.
+// Probes take a Host, so that the live machine, another root and a test's folder share their code.
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Host is a machine as the probes see it. All paths are the machine's own, absolute or relative to Dir.
+type Host struct {
+	FS FS
+	// Vars holds the environment variables.
+	Vars map[string]string
+	// Dir is the working directory.
+	Dir string
+	// Runs is set where the machine's programs and driver may be asked.
+	Runs bool
+}
+
+// Local returns the machine that this process runs on.
+func Local() *Host {
+	vars := map[string]string{}
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		vars[name] = value
+	}
+	dir, _ := os.Getwd()
+	return &Host{FS: localFS{}, Vars: vars, Dir: dir, Runs: true}
+}
+
+// Abs makes a path absolute, without following links.
+func (h *Host) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(h.Dir, path)
+}
+
+// IsDir reports whether path leads to a folder.
+func (h *Host) IsDir(path string) bool {
+	info, err := h.FS.Stat(h.Abs(path))
+	return err == nil && info.IsDir()
+}
+
+// IsFile reports whether path leads to a regular file.
+func (h *Host) IsFile(path string) bool {
+	info, err := h.FS.Stat(h.Abs(path))
+	return err == nil && info.Mode().IsRegular()
+}
+
+// ReadHead returns at most the first limit bytes of a regular file.
+func (h *Host) ReadHead(path string, limit int64) ([]byte, error) {
+	file, err := h.FS.Open(h.Abs(path))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+// List splits a variable such as PATH into its entries.
+func (h *Host) List(variable string) []string {
+	return filepath.SplitList(h.Vars[variable])
+}
+
+// LookPath returns the first program of that name on PATH, or "".
+func (h *Host) LookPath(name string) string {
+	for _, dir := range h.List("PATH") {
+		if !filepath.IsAbs(dir) {
+			continue // a program in the working directory may be a part of the input
+		}
+		path := filepath.Join(dir, name)
+		if info, err := h.FS.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			return path
+		}
+	}
+	return ""
+}
+
+// ErrNotRegular is Open's answer for a FIFO, a device or a folder, where a read could block for ever.
+var ErrNotRegular = errors.New("not a regular file")
+
+func notRegular(path string) error {
+	return &fs.PathError{Op: "open", Path: path, Err: ErrNotRegular}
+}
+
+func tooManyLinks(path string) error {
+	return fmt.Errorf("%s: more than %d links in a row", path, maxLinks)
+}
