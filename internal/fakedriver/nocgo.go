@@ -1,0 +1,5 @@
+//go:build !cgo
+
+package fakedriver
+
+const hasCgo = false

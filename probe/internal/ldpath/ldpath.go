@@ -1,0 +1,128 @@
+// Package ldpath finds a shared library where glibc's dynamic loader would, without loading it.
+package ldpath
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	"envcheck/probe/internal/host"
+)
+
+// Via is the step of the search at which a library was found.
+type Via string
+
+// The steps, in the loader's order.
+const (
+	LibraryPath Via = "LD_LIBRARY_PATH"
+	Cache       Via = "/etc/ld.so.cache"
+	Default     Via = "the loader's default folders"
+)
+
+// Match is the file that the loader would open, with links not yet followed, and why it wins.
+type Match struct {
+	Path string
+	Via  Via
+}
+
+// Search is one machine's library search, for a program with no RPATH or RUNPATH. It is safe for concurrent use.
+type Search struct {
+	h     *host.Host
+	arch  arch
+	cache func() []cacheEntry
+}
+
+// arch is a processor, as ELF headers and Debian's library folders name it.
+type arch struct {
+	machine elf.Machine
+	triplet string
+}
+
+func archOf(goarch string) arch {
+	switch goarch {
+	case "arm64":
+		return arch{elf.EM_AARCH64, "aarch64-linux-gnu"}
+	case "ppc64le":
+		return arch{elf.EM_PPC64, "powerpc64le-linux-gnu"}
+	default:
+		return arch{elf.EM_X86_64, "x86_64-linux-gnu"}
+	}
+}
+
+// New returns the search on h, for this program's processor. It reads nothing until asked.
+func New(h *host.Host) *Search {
+	return &Search{h: h, arch: archOf(runtime.GOARCH), cache: sync.OnceValue(func() []cacheEntry {
+		data, _ := h.ReadHead(string(Cache), maxCache) // the loader too goes on without a cache
+		return parseCache(data)
+	})}
+}
+
+// Find returns the library that would load for a soname.
+func (s *Search) Find(soname string) (Match, bool) {
+	if path := s.InFolders(s.LibraryPathFolders(), soname); path != "" {
+		return Match{path, LibraryPath}, true
+	}
+	if path := s.InCache(soname); path != "" {
+		return Match{path, Cache}, true
+	}
+	if path := s.InFolders(s.DefaultFolders(), soname); path != "" {
+		return Match{path, Default}, true
+	}
+	return Match{}, false
+}
+
+// LibraryPathFolders returns the folders of LD_LIBRARY_PATH. An empty entry is the working directory.
+func (s *Search) LibraryPathFolders() []string {
+	value := s.h.Vars[string(LibraryPath)]
+	if value == "" {
+		return nil
+	}
+	var folders []string
+	for folder := range strings.SplitSeq(strings.ReplaceAll(value, ";", ":"), ":") {
+		folders = append(folders, s.h.Abs(folder))
+	}
+	return folders
+}
+
+// DefaultFolders returns the folders that are built into the loaders of the common distributions.
+func (s *Search) DefaultFolders() []string {
+	return []string{"/lib/" + s.arch.triplet, "/usr/lib/" + s.arch.triplet, "/lib64", "/usr/lib64", "/lib", "/usr/lib"}
+}
+
+// InFolders returns the first file of that name that the loader would not pass over, or "".
+func (s *Search) InFolders(folders []string, soname string) string {
+	for _, folder := range folders {
+		if path := filepath.Join(folder, soname); s.accepts(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// InCache returns the file that ld.so.cache gives for a soname, or "".
+func (s *Search) InCache(soname string) string {
+	for _, entry := range s.cache() {
+		if entry.soname == soname && s.accepts(entry.path) {
+			return entry.path
+		}
+	}
+	return ""
+}
+
+// accepts reports whether the loader stops at a file. It passes over one built for another processor,
+// but stops, and fails, at one that is damaged.
+func (s *Search) accepts(path string) bool {
+	const machineOffset = 18
+	head, err := s.h.ReadHead(path, machineOffset+2)
+	if err != nil {
+		return false
+	}
+	if len(head) < machineOffset+2 || string(head[:len(elf.ELFMAG)]) != elf.ELFMAG {
+		return true
+	}
+	return elf.Class(head[elf.EI_CLASS]) == elf.ELFCLASS64 &&
+		elf.Machine(binary.LittleEndian.Uint16(head[machineOffset:])) == s.arch.machine
+}
