@@ -1,0 +1,35 @@
+PREFIX ?= /usr/local
+GO ?= go
+GOLANGCI_LINT ?= golangci-lint
+
+# Without a release tag, the version in cmd/envcheck/main.go stands.
+VERSION ?= $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' 2>/dev/null))
+COMMIT ?= $(shell git rev-parse --short HEAD 2>/dev/null)
+STAMP := -X main.commit=$(COMMIT) $(if $(VERSION),-X main.version=$(VERSION))
+
+# go-nvml wraps every NVML call, those that NVIDIA has deprecated too.
+CGO_CFLAGS ?= -O2 -g
+export CGO_CFLAGS += -Wno-deprecated-declarations
+
+.PHONY: build install test lint bench clean
+
+build:
+	$(GO) build -buildvcs=false -ldflags '-s -w $(STAMP)' -o bin/envcheck ./cmd/envcheck
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/envcheck '$(DESTDIR)$(PREFIX)/bin/envcheck'
+
+test:
+	$(GO) test ./...
+
+lint:
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	$(GO) vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+bench: build
+	$(GO) run ./bench $(BENCHFLAGS)
+
+clean:
+	rm -rf bin
