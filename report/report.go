@@ -1,0 +1,56 @@
+// Package report prints results as text, JSON or Markdown.
+//
+// Any string in a result may have come from an input, so each format escapes all of them.
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"envcheck/matrix/finding"
+)
+
+// Format is an output format.
+type Format string
+
+// The output formats.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	Markdown Format = "markdown"
+)
+
+// Formats lists the output formats.
+func Formats() []Format { return []Format{Text, JSON, Markdown} }
+
+// Options says how to print.
+type Options struct {
+	Format Format
+	// Verbose adds the rules that passed and the reasons why others did not run. JSON always has them.
+	Verbose bool
+	// Color adds terminal colours to Text.
+	Color bool
+}
+
+// Write prints the result of a check.
+func Write(w io.Writer, r finding.Report, o Options) error {
+	switch o.Format {
+	case Text:
+		return writeText(w, r, o)
+	case JSON:
+		return writeJSON(w, withLists(r))
+	case Markdown:
+		return writeMarkdown(w, r, o)
+	}
+	return fmt.Errorf("unknown format %q", o.Format)
+}
+
+// WriteError prints an error, which may quote an input, safely for a terminal.
+func WriteError(w io.Writer, err error) {
+	prefix := "envcheck: "
+	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
+		fmt.Fprintln(w, prefix+printable(line))
+		prefix = "  "
+	}
+}

@@ -1,0 +1,173 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"envcheck/matrix/finding"
+	"envcheck/probe/env"
+)
+
+// This file holds the wording that text and Markdown share. Nothing here is escaped yet.
+
+const supportsHeading = "The software runs on these GPUs:"
+
+func stackRows(r finding.Report) [][]string {
+	var rows [][]string
+	for _, row := range r.Stack {
+		rows = append(rows, []string{row.Label, row.Value, row.Detail})
+	}
+	return rows
+}
+
+// supportRows lists family, capabilities and driver, where there is no GPU to judge.
+func supportRows(r finding.Report) [][]string {
+	if len(r.Environment.GPUs) > 0 {
+		return nil
+	}
+	var rows [][]string
+	for _, s := range r.Supports {
+		var needs []string
+		if s.MinDriver != "" {
+			needs = append(needs, "driver "+s.MinDriver+" or newer")
+		}
+		if s.JIT {
+			needs = append(needs, "compiled from PTX at first use")
+		}
+		need := strings.Join(needs, ", ")
+		if i := slices.IndexFunc(rows, func(row []string) bool { return row[0] == s.Family && row[2] == need }); i >= 0 {
+			rows[i][1] += ", " + s.Capability
+		} else {
+			rows = append(rows, []string{s.Family, s.Capability, need})
+		}
+	}
+	return rows
+}
+
+func findingLabel(f finding.Finding) string {
+	label := fmt.Sprintf("%s[%s]:", f.Severity, f.Rule)
+	if f.Ignored {
+		return "ignored " + label
+	}
+	return label
+}
+
+func withSource(fact, source string) string {
+	if source == "" {
+		return fact
+	}
+	return fact + " (" + source + ")"
+}
+
+func problemText(p env.Problem) string {
+	if p.Subject == "" {
+		return withSource(p.Cause, p.Source)
+	}
+	return withSource(p.Subject+": "+p.Cause, p.Source)
+}
+
+// fixStep is a line of a fix: a sentence, or a shell command.
+type fixStep struct {
+	text      string
+	isCommand bool
+}
+
+// fixSteps splits a fix into the sentence that opens it, if one does, and the rest.
+func fixSteps(fix string) (opening string, steps []fixStep) {
+	for line := range strings.SplitSeq(fix, "\n") {
+		if text, isCommand := strings.CutPrefix(line, "$ "); strings.TrimSpace(text) != "" {
+			steps = append(steps, fixStep{text, isCommand})
+		}
+	}
+	if len(steps) > 0 && !steps[0].isCommand {
+		return steps[0].text, steps[1:]
+	}
+	return "", steps
+}
+
+// uncheckedLines gives each reason once, after the rules that it holds for.
+func uncheckedLines(r finding.Report) []string {
+	var reasons []string
+	rules := map[string][]string{}
+	for _, u := range r.Unchecked {
+		if rules[u.Reason] == nil {
+			reasons = append(reasons, u.Reason)
+		}
+		rules[u.Reason] = append(rules[u.Reason], u.Rule)
+	}
+	for i, reason := range reasons {
+		reasons[i] = strings.Join(slices.Compact(rules[reason]), ", ") + ": " + reason
+	}
+	return reasons
+}
+
+// whyUnknown explains that verdict by the reasons of the rules that compare a build with a GPU.
+func whyUnknown(r finding.Report) string {
+	var reasons []string
+	for _, u := range r.Unchecked {
+		reason := strings.TrimSuffix(u.Reason, ".")
+		if (u.Rule == "gpu-cuda" || u.Rule == "gpu-kernels") && !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
+		}
+	}
+	why := "No framework build was compared with a GPU"
+	if len(reasons) > 0 {
+		why += ": " + strings.Join(reasons, "; ")
+	}
+	if len(r.Environment.GPUs) == 0 && !strings.Contains(why, "--gpu") {
+		why += ". Name one with --gpu"
+	}
+	return why + "."
+}
+
+func verdictLabel(r finding.Report) string { return strings.ToUpper(string(r.Verdict)) + ":" }
+
+// tally counts findings and checks, as in "1 error. 17 checks passed, 2 not run".
+func tally(r finding.Report) string {
+	ran := map[string]bool{}
+	found := map[finding.Severity]int{}
+	ignored := 0
+	for _, f := range r.Findings {
+		ran[f.Rule] = true
+		if f.Ignored {
+			ignored++
+		} else {
+			found[f.Severity]++
+		}
+	}
+	var counts []string
+	for _, severity := range []finding.Severity{finding.Error, finding.Warning} {
+		if found[severity] > 0 {
+			counts = append(counts, plural(found[severity], string(severity)))
+		}
+	}
+	if ignored > 0 {
+		counts = append(counts, fmt.Sprintf("%d ignored", ignored))
+	}
+	text := plural(len(r.Passed), "check") + " passed"
+	if len(counts) > 0 {
+		text = strings.Join(counts, ", ") + ". " + text
+	}
+
+	notRun := map[string]bool{}
+	for _, u := range r.Unchecked {
+		if !ran[u.Rule] && !slices.Contains(r.Passed, u.Rule) {
+			notRun[u.Rule] = true
+		}
+	}
+	switch {
+	case len(notRun) > 0:
+		text += fmt.Sprintf(", %d not run", len(notRun))
+	case len(r.Unchecked) > 0:
+		text += ", some in part"
+	}
+	return text
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

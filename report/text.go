@@ -1,0 +1,107 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"envcheck/matrix/finding"
+)
+
+func writeText(w io.Writer, r finding.Report, o Options) error {
+	p := &page{color: o.Color}
+	p.table(stackRows(r))
+	if rows := supportRows(r); len(rows) > 0 {
+		p.block()
+		p.add(supportsHeading)
+		p.table(rows)
+	}
+	windows := r.Environment.Platform != nil && r.Environment.Platform.OS == "windows"
+	for _, f := range r.Findings {
+		p.block()
+		p.paragraph(0, findingStyle(f), findingLabel(f), f.Message)
+		if !f.Ignored || o.Verbose {
+			textDetails(p, f, windows)
+		}
+	}
+	p.block()
+	for _, problem := range r.Environment.Problems {
+		p.paragraph(0, yellow, "skipped:", problemText(problem))
+	}
+	if o.Verbose {
+		textCoverage(p, r)
+	}
+	p.block()
+	if r.Verdict == finding.Unknown {
+		p.add(wrap(whyUnknown(r), pageWidth)...)
+	}
+	textVerdict(p, r, o.Verbose)
+	return p.writeTo(w)
+}
+
+func textDetails(p *page, f finding.Finding, windows bool) {
+	for _, e := range f.Evidence {
+		p.paragraph(2, plain, "-", withSource(e.Fact, e.Source))
+	}
+	if f.Symptom != "" {
+		p.paragraph(2, plain, "You would see:", `"`+f.Symptom+`"`)
+	}
+	if f.Fix != "" {
+		opening, steps := fixSteps(f.Fix)
+		p.paragraph(2, green, "Fix:", opening)
+		for _, step := range steps {
+			if step.isCommand {
+				p.command(6, step.text, windows)
+			} else {
+				p.paragraph(4, plain, "", step.text)
+			}
+		}
+	}
+	if f.Reference != "" {
+		p.paragraph(2, plain, "See:", f.Reference)
+	}
+}
+
+func textCoverage(p *page, r finding.Report) {
+	p.block()
+	if len(r.Passed) > 0 {
+		p.paragraph(0, green, "Passed:", strings.Join(r.Passed, ", "))
+	}
+	if len(r.Unchecked) > 0 {
+		p.paragraph(0, yellow, "Not checked:", "")
+	}
+	for _, line := range uncheckedLines(r) {
+		p.paragraph(2, plain, "-", line)
+	}
+}
+
+// textVerdict adds the last line, which is never wrapped, so that `tail -1` gives the verdict.
+func textVerdict(p *page, r finding.Report, verbose bool) {
+	const hint = " (-v says why)"
+	label, counts := verdictLabel(r), " "+tally(r)
+	if !verbose && len(r.Unchecked) > 0 && len(label+counts+hint) < pageWidth {
+		counts += hint
+	}
+	p.add(p.paint(verdictStyle(r.Verdict), label) + counts + ".")
+}
+
+func findingStyle(f finding.Finding) style {
+	switch {
+	case f.Ignored:
+		return plain
+	case f.Severity == finding.Error:
+		return red
+	case f.Severity == finding.Warning:
+		return yellow
+	}
+	return cyan
+}
+
+func verdictStyle(v finding.Verdict) style {
+	switch v {
+	case finding.Fail:
+		return red
+	case finding.Pass:
+		return green
+	}
+	return yellow
+}
