@@ -1,0 +1,57 @@
+// Command bench times whole runs of envcheck beside other programs. Run it with `make bench`.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"text/tabwriter"
+)
+
+func main() {
+	envcheck := flag.String("envcheck", "bin/envcheck", "the binary to time")
+	python := flag.String("python", "python3", "the interpreter to compare with")
+	runs := flag.Int("runs", 100, "timed runs of each command")
+	flag.Parse()
+	if err := run(*envcheck, *python, *runs); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(envcheck, python string, runs int) error {
+	if runs < 1 {
+		return errors.New("-runs must be 1 or more")
+	}
+	python, err := realInterpreter(python)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%s/%s, %d cores, %s; medians of %d interleaved runs\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), python, runs)
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "benchmark\tenvcheck\tpeak RSS\tbaseline\ttime\tpeak RSS\tratio")
+	for _, r := range rows(python) {
+		results, err := interleave(runs, append([]string{envcheck}, r.args...), r.baseline)
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+		ours, theirs := results[0], results[1]
+		baseline := filepath.Base(r.baseline[0]) + " " + strings.Join(r.baseline[1:], " ")
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.2f\n", r.name, ours.cells(), baseline, theirs.cells(), float64(ours.median())/float64(theirs.median()))
+	}
+	return table.Flush()
+}
+
+// realInterpreter looks behind a pyenv shim, whose own start-up would flatter envcheck.
+func realInterpreter(python string) (string, error) {
+	out, err := exec.Command(python, "-c", "import sys; print(sys.executable)").Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", python, err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
