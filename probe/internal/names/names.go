@@ -2,6 +2,7 @@
 package names
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,6 +13,11 @@ import (
 
 type vocabulary struct {
 	Alias map[string]string
+	Only  map[string][]string
+	Conda struct {
+		Packages     []string
+		BuildFolders []string `toml:"build_folders"`
+	}
 }
 
 var load = sync.OnceValue(func() vocabulary {
@@ -35,4 +41,27 @@ func Package(name string) string {
 func Normalize(name string) string {
 	separator := func(r rune) bool { return r == '-' || r == '_' || r == '.' }
 	return strings.Join(strings.FieldsFunc(strings.ToLower(name), separator), "-")
+}
+
+// Platform returns the only platform, as OS or OS/ARCH, on which a package is installed, or "".
+func Platform(pkg string) string {
+	for platform, packages := range load().Only {
+		if slices.Contains(packages, pkg) {
+			return platform
+		}
+	}
+	return ""
+}
+
+// ComesWithConda reports whether a package in a pip listing shows that the environment is conda's.
+func ComesWithConda(pkg string) bool {
+	return slices.Contains(load().Conda.Packages, pkg)
+}
+
+// IsCondaBuildFolder reports whether a URL is that of a folder in which a conda package was built.
+func IsCondaBuildFolder(url string) bool {
+	if !strings.HasPrefix(url, "file:") {
+		return false
+	}
+	return slices.ContainsFunc(load().Conda.BuildFolders, func(part string) bool { return strings.Contains(url, part) })
 }

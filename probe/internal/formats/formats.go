@@ -1,0 +1,82 @@
+// Package formats recognises a text by its content and reads the facts in it. Each format has a file.
+package formats
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/text"
+)
+
+// formats is tried in order, so one with a sure mark goes before one that is known only by the shape of its lines.
+var formats = []format{
+	{Report, readReport},
+	{"conda list --json", readCondaJSON},
+	{"pip list --format json", readPipJSON},
+	{"conda list --explicit", readCondaExplicit},
+	{"conda list --export", readCondaExport},
+	{"pip list", readPipList},
+	{"conda list", readCondaList},
+	{"pip freeze", readPipFreeze},
+}
+
+type format struct {
+	name string
+	// read returns errOtherFormat for a document that is not its own, and another error for one that is but is malformed.
+	read func(Document) (env.Environment, error)
+}
+
+var errOtherFormat = errors.New("not this format")
+
+// maxEntries bounds the memory that one input can claim.
+const maxEntries = 100_000
+
+// Document is an input after text.Clean.
+type Document struct {
+	Name string
+	Text string
+	// Platform is the target, for a format that holds several. It may be the zero value.
+	Platform env.Platform
+}
+
+// Read returns the name of the document's format and its facts. An error names the document.
+func Read(d Document) (string, env.Environment, error) {
+	if strings.TrimSpace(d.Text) == "" {
+		return "", env.Environment{}, Refuse(d.Name, errors.New("it is empty"))
+	}
+	for _, f := range formats {
+		if e, err := f.read(d); !errors.Is(err, errOtherFormat) {
+			return f.name, e, err
+		}
+	}
+	return "", env.Environment{}, Refuse(d.Name, errors.New("not a format that envcheck reads"+firstLine(d)))
+}
+
+// Refuse makes the error for an input of no use: its name, the cause, and what is accepted.
+func Refuse(name string, cause error) error {
+	accepted := make([]string, len(formats))
+	for i, f := range formats {
+		accepted[i] = f.name
+	}
+	return fmt.Errorf("%s: %w; accepted: %s", name, cause, strings.Join(accepted, ", "))
+}
+
+func firstLine(d Document) string {
+	for number, line := range text.Lines(d.Text) {
+		if !isChatter(line) {
+			return fmt.Sprintf(" (line %d is %s)", number, text.Excerpt(line))
+		}
+	}
+	return ""
+}
+
+func (d Document) source(line int) string {
+	return d.Name + ":" + strconv.Itoa(line)
+}
+
+func (d Document) errTooMany() error {
+	return fmt.Errorf("%s: more than %d entries, which is the limit", d.Name, maxEntries)
+}

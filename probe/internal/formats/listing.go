@@ -1,0 +1,104 @@
+package formats
+
+import (
+	"fmt"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/names"
+	"envcheck/probe/internal/spec"
+	"envcheck/probe/internal/text"
+)
+
+// listing collects the installed packages of one document.
+type listing struct {
+	Document
+	found env.Environment
+	rows  int
+	// stated is the platform that the listing names; implied is the one that its packages agree on.
+	stated, implied *env.Platform
+	disputed        bool
+	// inConda is set by any sign that the environment is conda's.
+	inConda bool
+}
+
+func (l *listing) origin(line int) env.Origin {
+	return env.Origin{Source: l.source(line), Basis: env.Installed}
+}
+
+func (l *listing) add(line int, r spec.Requirement) {
+	l.rows++
+	r.Origin = l.origin(line)
+	l.state(line, r.Platform)
+	if only := names.Platform(r.Name); only != "" {
+		platform, _ := spec.Platform(only)
+		l.imply(line, platform)
+	}
+	l.inConda = l.inConda || names.ComesWithConda(r.Name) || names.IsCondaBuildFolder(r.URL)
+	if r.Name == "python" && r.Version != "" && r.Version[0] >= '0' && r.Version[0] <= '9' {
+		l.found.Python = &env.Component{Version: r.Version, Origin: r.Origin}
+		return
+	}
+	l.found.Packages = append(l.found.Packages, r.Package)
+}
+
+// skip records an entry that could not be read.
+func (l *listing) skip(line int, entry string) {
+	problem := env.Problem{Cause: "cannot read " + text.Excerpt(entry) + " as a package", Source: l.source(line)}
+	if name, rest := spec.CutName(entry); spec.IsName(name) && !strings.HasPrefix(rest, ":") {
+		problem.Subject = names.Package(name)
+	}
+	l.found.Problems = append(l.found.Problems, problem)
+}
+
+func (l *listing) state(line int, p env.Platform) {
+	if p.OS != "" && (l.stated == nil || l.stated.OS == p.OS && l.stated.Arch == "" && p.Arch != "") {
+		l.stated = &env.Platform{OS: p.OS, Arch: p.Arch, Origin: l.origin(line)}
+	}
+}
+
+func (l *listing) imply(line int, p env.Platform) {
+	switch {
+	case l.implied != nil && l.implied.OS != p.OS:
+		l.disputed = true
+	case l.implied == nil || l.implied.Arch == "" && p.Arch != "":
+		l.implied = &env.Platform{OS: p.OS, Arch: p.Arch, Origin: l.origin(line)}
+	}
+}
+
+// statePrefix takes the operating system from the path of the environment.
+func (l *listing) statePrefix(line int, path string) {
+	switch path = strings.Trim(path, `": `); {
+	case len(path) > 2 && path[1] == ':' && (path[2] == '\\' || path[2] == '/'):
+		l.state(line, env.Platform{OS: "windows"})
+	case strings.HasPrefix(path, "/Users/"), strings.HasPrefix(path, "/opt/homebrew/"):
+		l.state(line, env.Platform{OS: "darwin"})
+	}
+}
+
+// settleInstaller is for pip's listings, which show conda's packages as if they were pip's own.
+func (l *listing) settleInstaller() {
+	installer := env.Pip
+	if l.inConda {
+		installer = ""
+	}
+	for i := range l.found.Packages {
+		l.found.Packages[i].Installer = installer
+	}
+}
+
+func (l *listing) environment() (env.Environment, error) {
+	switch {
+	case l.rows+len(l.found.Problems) > maxEntries:
+		return env.Environment{}, l.errTooMany()
+	case l.rows == 0 && len(l.found.Problems) > 0:
+		return env.Environment{}, fmt.Errorf("%s: %s", l.found.Problems[0].Source, l.found.Problems[0].Cause)
+	case l.rows == 0:
+		return env.Environment{}, fmt.Errorf("%s: it lists no packages", l.Name)
+	}
+	l.found.Platform = l.stated
+	if l.stated == nil && !l.disputed {
+		l.found.Platform = l.implied
+	}
+	return l.found, nil
+}

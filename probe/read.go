@@ -1,0 +1,84 @@
+package probe
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/formats"
+	"envcheck/probe/internal/text"
+)
+
+const maxInputMiB = 64
+
+// ReadOptions holds what a format needs to choose among the environments in one file.
+type ReadOptions struct {
+	// Platform is the target, as --platform takes it. It may be empty.
+	Platform string
+}
+
+// Input is the facts of one file, or of any other source that is to be merged.
+type Input struct {
+	Name   string
+	Format string
+	// Report is set for envcheck's own JSON report.
+	Report      bool
+	Environment env.Environment
+}
+
+// ReadFile reads the file at path, and recognises its format by its content.
+func ReadFile(path string, o ReadOptions) (Input, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Input{}, unreadable(path, err)
+	}
+	defer func() { _ = file.Close() }()
+	switch info, err := file.Stat(); {
+	case err != nil:
+		return Input{}, unreadable(path, err)
+	case info.IsDir():
+		return Input{}, formats.Refuse(path, errors.New("it is a folder, not a file"))
+	case info.Size() > maxInputMiB<<20:
+		return Input{}, tooLarge(path)
+	}
+	return Read(path, file, o)
+}
+
+// Read is ReadFile for a stream. The name appears in errors and as the source of each fact.
+func Read(name string, r io.Reader, o ReadOptions) (Input, error) {
+	platform, err := parsePlatform(o.Platform)
+	if err != nil {
+		return Input{}, err
+	}
+	var raw bytes.Buffer
+	if _, err := raw.ReadFrom(io.LimitReader(r, maxInputMiB<<20+1)); err != nil {
+		return Input{}, unreadable(name, err)
+	}
+	if raw.Len() > maxInputMiB<<20 {
+		return Input{}, tooLarge(name)
+	}
+	clean, err := text.Clean(raw.Bytes())
+	if err != nil {
+		return Input{}, formats.Refuse(name, err)
+	}
+	format, e, err := formats.Read(formats.Document{Name: name, Text: clean, Platform: platform})
+	if err != nil {
+		return Input{}, err
+	}
+	return Input{Name: name, Format: format, Report: format == formats.Report, Environment: e}, nil
+}
+
+func unreadable(name string, err error) error {
+	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = withPath.Err
+	}
+	return formats.Refuse(name, err)
+}
+
+func tooLarge(name string) error {
+	return fmt.Errorf("%s: larger than %d MiB, which is the limit", name, maxInputMiB)
+}
