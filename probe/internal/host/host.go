@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -28,6 +29,9 @@ func Local() *Host {
 	vars := map[string]string{}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
+		if runtime.GOOS == "windows" { // names ignore case there, and PATH is spelt Path
+			name = strings.ToUpper(name)
+		}
 		vars[name] = value
 	}
 	dir, _ := os.Getwd()
@@ -68,6 +72,9 @@ func (h *Host) ReadHead(path string, limit int64) ([]byte, error) {
 func (h *Host) List(variable string) []string {
 	return filepath.SplitList(h.Vars[variable])
 }
+
+// IsWindows reports whether programs end in .exe. WSL has Windows's folders on PATH, but not this variable.
+func (h *Host) IsWindows() bool { return h.Vars["PATHEXT"] != "" }
 
 // LookPath returns the first program of that name on PATH, or "".
 func (h *Host) LookPath(name string) string {

@@ -1,0 +1,162 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// folder is one entry of sys.path.
+type folder struct {
+	path    string
+	entries []fs.DirEntry // sorted by name
+	role    role
+}
+
+type role int
+
+const (
+	added       role = iota // by PYTHONPATH or a .pth file
+	privateSite             // of a venv or of the user
+	baseSite                // of the base prefix: where conda installs
+	distroSite              // where apt or dnf installs
+)
+
+func (f folder) has(name string) bool {
+	_, found := slices.BinarySearchFunc(f.entries, name, func(entry fs.DirEntry, name string) int {
+		return cmp.Compare(entry.Name(), name)
+	})
+	return found
+}
+
+// searchPath builds sys.path in the order of Python's site module.
+func (p *prober) searchPath(ctx context.Context, in *installation) []folder {
+	var folders []folder
+	index := map[string]int{}
+	add := func(path string, role role) (folder, bool) {
+		path = filepath.Clean(p.Abs(path))
+		resolved, err := p.FS.Resolve(path)
+		if absent(err) || ctx.Err() != nil {
+			return folder{}, false
+		}
+		resolved = cmp.Or(resolved, path)
+		if i, seen := index[resolved]; seen {
+			// A site folder that PYTHONPATH names keeps its early place, and is still a site folder.
+			promoted := folders[i].role == added && role != added
+			if promoted {
+				folders[i].role = role
+			}
+			return folders[i], promoted
+		}
+		entries, err := p.FS.ReadDir(path)
+		if err != nil && !p.IsFile(path) { // a file is a zipped egg or library
+			p.report("", path, err)
+		}
+		index[resolved] = len(folders)
+		folders = append(folders, folder{path, entries, role})
+		return folders[len(folders)-1], true
+	}
+	for _, path := range p.List("PYTHONPATH") {
+		add(path, added)
+	}
+	for _, site := range p.siteFolders(in) {
+		if site, isNew := add(site.path, site.role); isNew {
+			for _, path := range p.pthEntries(site) {
+				add(path, added)
+			}
+		}
+	}
+	return folders
+}
+
+// siteFolders returns the site folders, whether or not they exist.
+func (p *prober) siteFolders(in *installation) []folder {
+	var sites []folder
+	if in.venv != nil {
+		sites = in.sitesUnder(in.prefix, privateSite)
+	}
+	if !in.seesBase() {
+		return sites
+	}
+	if user := p.userSite(in); user != "" {
+		sites = append(sites, folder{path: user, role: privateSite})
+	}
+	if in.base == "" {
+		return sites
+	}
+	debianLocal := filepath.Join(in.base, "local", "lib", in.library, "dist-packages")
+	debianShared := filepath.Join(in.base, "lib", "python3", "dist-packages")
+	if p.IsDir(debianLocal) || p.IsDir(debianShared) {
+		sites = append(sites, folder{path: debianLocal, role: baseSite})
+		if !strings.HasPrefix(in.release, "2.") {
+			sites = append(sites, folder{path: debianShared, role: distroSite})
+		}
+		return append(sites, folder{path: filepath.Join(in.base, "lib", in.library, "dist-packages"), role: distroSite})
+	}
+	if filepath.Base(in.base) == "usr" {
+		local := in.sitesUnder(filepath.Join(in.base, "local"), baseSite)
+		return slices.Concat(sites, local, in.sitesUnder(in.base, distroSite))
+	}
+	return append(sites, in.sitesUnder(in.base, baseSite)...)
+}
+
+func (in *installation) sitesUnder(prefix string, role role) []folder {
+	if in.library == "" {
+		return []folder{{path: filepath.Join(prefix, "Lib", "site-packages"), role: role}}
+	}
+	var sites []folder
+	for _, lib := range libDirs {
+		sites = append(sites, folder{path: filepath.Join(prefix, lib, in.library, "site-packages"), role: role})
+	}
+	return sites
+}
+
+// userSite returns where `pip install --user` installs, or "" if Python does not look there.
+func (p *prober) userSite(in *installation) string {
+	if off := p.Vars["PYTHONNOUSERSITE"]; off != "" && off != "0" {
+		return ""
+	}
+	var variable, userBase, site string
+	switch {
+	case in.library == "":
+		variable, userBase, site = "APPDATA", "Python", "Python"+strings.ReplaceAll(in.release, ".", "")
+	case strings.Contains(in.base, ".framework/"):
+		variable, userBase, site = "HOME", "Library/Python/"+in.release, "lib/python"
+	default:
+		variable, userBase, site = "HOME", ".local", "lib/"+in.library
+	}
+	if chosen := p.Vars["PYTHONUSERBASE"]; chosen != "" {
+		return filepath.Join(chosen, site, "site-packages")
+	}
+	if p.Vars[variable] == "" {
+		return ""
+	}
+	return filepath.Join(p.Vars[variable], userBase, site, "site-packages")
+}
+
+// pthEntries returns the paths that a site folder's .pth files add. Their lines of code are not followed.
+func (p *prober) pthEntries(site folder) []string {
+	var paths []string
+	for _, entry := range site.entries {
+		name := entry.Name()
+		if !strings.HasSuffix(name, ".pth") || strings.HasPrefix(name, ".") {
+			continue
+		}
+		content, _ := p.text(filepath.Join(site.path, name)) // Python too skips one that it cannot read
+		for line := range strings.Lines(content) {
+			line = strings.TrimRight(line, " \t\r\n")
+			isCode := strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "import\t")
+			if line == "" || line[0] == '#' || isCode || strings.ContainsRune(line, 0) {
+				continue
+			}
+			if !filepath.IsAbs(line) {
+				line = filepath.Join(site.path, line)
+			}
+			paths = append(paths, line)
+		}
+	}
+	return paths
+}
