@@ -1,25 +1,123 @@
 // Package probe gathers the facts about a GPU environment, from this machine or from files. It judges nothing.
+//
+// A program that calls [Machine] should call [ServeChild] first in main.
 package probe
 
 import (
 	"context"
+	"os"
 	"runtime"
+	"slices"
+	"sync"
 	"time"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/driver"
+	"envcheck/probe/internal/host"
+	"envcheck/probe/internal/nvml"
+	"envcheck/probe/internal/python"
+	"envcheck/probe/internal/toolkit"
 )
+
+const defaultTimeout = 5 * time.Second
 
 // Options says what Machine looks at. The zero value looks at everything.
 type Options struct {
-	Python                   string
-	Timeout                  time.Duration
-	SkipDriver, SkipPackages bool
+	// Python is an interpreter, venv or conda prefix to check in place of the active one.
+	Python string
+	// Timeout is the most to wait for the driver: 5 seconds unless given.
+	Timeout time.Duration
+	// SkipDriver leaves out the GPUs, the driver, Machine and the variables that say which GPUs a job gets.
+	SkipDriver bool
+	// SkipPackages leaves out Python and its packages.
+	SkipPackages bool
 }
 
-// Machine gathers the facts about this machine.
-func Machine(ctx context.Context, _ Options) (env.Environment, error) {
-	return env.Environment{Platform: &env.Platform{OS: runtime.GOOS, Arch: runtime.GOARCH}}, ctx.Err()
+// The environment variables that rules read.
+var (
+	visibilityVariables = []string{
+		"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES",
+	}
+	softwareVariables = []string{
+		"CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT", "TORCH_CUDA_ARCH_LIST", "NCCL_P2P_DISABLE",
+		"PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK",
+	}
+)
+
+// ServeChild lets Machine ask NVML in a second copy of the program, where a broken driver can neither hang nor kill
+// the caller. In that copy it does the work and exits; otherwise it returns at once. Call it first in main.
+// Without it, Machine asks nvidia-smi, which is slower.
+func ServeChild() { nvml.Serve() }
+
+// Machine gathers the facts about this machine. It imports no framework and creates no CUDA context.
+//
+// What is wrong with the machine is a fact, not an error: it fails only for a bad o.Python, or when ctx ends.
+func Machine(ctx context.Context, o Options) (env.Environment, error) {
+	e, err := gather(ctx, host.Local(), o)
+	if err != nil {
+		return env.Environment{}, err
+	}
+	e.Host, _ = os.Hostname() // a machine without a name is still worth checking
+	return e, nil
 }
 
-// ServeChild must be the first call in main.
-func ServeChild() {}
+func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, error) {
+	if o.Timeout <= 0 {
+		o.Timeout = defaultTimeout
+	}
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+
+	var (
+		sources  sync.WaitGroup
+		hardware driver.Result
+		software python.Result
+	)
+	if !o.SkipDriver {
+		sources.Go(func() { hardware = driver.Probe(ctx, h, o.Timeout) })
+	}
+	if !o.SkipPackages {
+		sources.Go(func() {
+			var err error
+			if software, err = python.Probe(ctx, h, o.Python); err != nil {
+				abandon(err)
+			}
+		})
+	}
+	system := toolkit.Probe(ctx, h)
+	sources.Wait()
+	if err := context.Cause(ctx); err != nil {
+		return env.Environment{}, err
+	}
+
+	e := env.Environment{
+		Platform: &env.Platform{
+			OS: runtime.GOOS, Arch: runtime.GOARCH, Libc: system.Libc, WSL: driver.IsWSL(h),
+			Origin: env.Origin{Source: "this machine", Basis: env.Probed},
+		},
+		GPUs: append([]env.GPU{}, hardware.GPUs...), Driver: hardware.Driver,
+		Toolkit: system.Toolkit, CuDNN: system.CuDNN, GCC: system.GCC,
+		Python: software.Python, Packages: append([]env.Package{}, software.Packages...),
+		Problems: slices.Concat(hardware.Problems, software.Problems),
+	}
+	names := softwareVariables
+	if !o.SkipDriver {
+		e.Machine, names = &hardware.Machine, slices.Concat(names, visibilityVariables)
+	}
+	e.Variables = setVariables(h, names)
+	return e, nil
+}
+
+// setVariables returns those of the named variables that are set, or nil.
+func setVariables(h *host.Host, names []string) map[string]string {
+	var set map[string]string
+	for _, name := range names {
+		if value, ok := h.Vars[name]; ok {
+			if set == nil {
+				set = map[string]string{}
+			}
+			set[name] = value
+		}
+	}
+	return set
+}

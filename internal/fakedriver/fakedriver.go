@@ -16,6 +16,17 @@ import (
 // The test binary must call probe.ServeChild first in TestMain. The test is skipped where this build has no NVML.
 func Build(t testing.TB, driverVersion, cudaVersion string) string {
 	t.Helper()
+	return build(t, driverVersion, cudaVersion, "")
+}
+
+// BuildMIG is Build for a driver whose first GPU is in MIG mode, with the slices in FAKE_SLICES.
+func BuildMIG(t testing.TB, driverVersion, cudaVersion string) string {
+	t.Helper()
+	return build(t, driverVersion, cudaVersion, "-DMIG")
+}
+
+func build(t testing.TB, driverVersion, cudaVersion, flag string) string {
+	t.Helper()
 	if runtime.GOOS != "linux" || !hasCgo {
 		t.Skip("NVML needs Linux and cgo")
 	}
@@ -26,8 +37,8 @@ func Build(t testing.TB, driverVersion, cudaVersion string) string {
 	_, thisFile, _, _ := runtime.Caller(0)
 	script := filepath.Join(filepath.Dir(thisFile), "..", "..", "testdata", "fake-driver", "build")
 	dir := t.TempDir()
-	build := exec.CommandContext(t.Context(), "sh", script, dir, driverVersion, strconv.Itoa(major*1000+minor*10))
-	if output, err := build.CombinedOutput(); err != nil {
+	cmd := exec.CommandContext(t.Context(), "sh", script, dir, driverVersion, strconv.Itoa(major*1000+minor*10), flag)
+	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("building the fake driver: %v\n%s", err, output)
 	}
 	return dir
