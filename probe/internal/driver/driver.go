@@ -31,7 +31,7 @@ func Probe(ctx context.Context, h *host.Host, timeout time.Duration) Result {
 	s := newSystem(h)
 	answer, asked := s.ask(ctx)
 	driver := &answer.Driver
-	working := asked && driver.State == ""
+	working := asked && driver.State == "" && (len(answer.GPUs) > 0 || !s.tegra) // a Jetson always has a GPU
 	hardware := len(answer.GPUs)+len(answer.Lost) > 0 || s.hasHardware()
 	result := Result{Machine: env.Machine{Hardware: hardware, Container: inContainer(h)}}
 
