@@ -80,7 +80,8 @@ var chatter = []string{
 	"WARNING:", "DEPRECATION:", "warning:", "[notice]", "You are using pip version", "You should consider upgrading",
 	"Note: you may need to restart", "--->", "Removing intermediate container", "Step ",
 	"conda list", "mamba list", "micromamba list", "pip list", "pip freeze", "pip3 list", "pip3 freeze", "uv pip ",
-	"python -m pip ", "python3 -m pip ", "!", "%", "+ ", "<details>", "</details>", "<summary>",
+	"python -m pip ", "python3 -m pip ", "!pip ", "!conda ", "%pip ", "%conda ",
+	"+ pip", "+ conda ", "+ python", "<details>", "</details>", "<summary>",
 }
 
 func isChatter(line string) bool {

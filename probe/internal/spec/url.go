@@ -36,7 +36,7 @@ func fromWheel(address string) (Requirement, error) {
 	address = text.PublicURL(address)
 	file := fileName(address)
 	parts := strings.Split(strings.TrimSuffix(file, wheelSuffix), "-")
-	if len(parts) < 5 || len(parts) > 6 || !IsName(parts[0]) || !IsListedVersion(parts[1]) {
+	if len(parts) < 5 || len(parts) > 6 || !IsName(parts[0]) || !IsVersion(parts[1]) {
 		return Requirement{}, fmt.Errorf("%s is not a wheel's name", text.Excerpt(file))
 	}
 	r := Requirement{Package: Pinned(parts[0], parts[1]), URL: address, Platform: wheelPlatform(parts[len(parts)-1])}

@@ -43,9 +43,9 @@ func utf16Order(raw []byte) binary.ByteOrder {
 		}
 	}
 	switch {
-	case bytes.HasPrefix(raw, []byte{0xff, 0xfe}), zeros[1] > len(sample)/4 && zeros[0] < zeros[1]/4:
+	case bytes.HasPrefix(raw, []byte{0xff, 0xfe}), zeros[1] > len(sample)/4 && zeros[0] < zeros[1]:
 		return binary.LittleEndian
-	case bytes.HasPrefix(raw, []byte{0xfe, 0xff}), zeros[0] > len(sample)/4 && zeros[1] < zeros[0]/4:
+	case bytes.HasPrefix(raw, []byte{0xfe, 0xff}), zeros[0] > len(sample)/4 && zeros[1] < zeros[0]:
 		return binary.BigEndian
 	}
 	return nil

@@ -10,11 +10,11 @@ import (
 const Hidden = "REDACTED"
 
 var (
-	secretWords   = []string{"token", "secret", "password", "passwd", "credential", "api_key", "apikey", "api-key", "access_key"}
+	secretWords   = []string{"token", "secret", "password", "passwd", "credential", "api_key", "apikey", "api-key", "access_key", "secret_key"}
 	tokenPrefixes = []string{"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "hf_", "pypi-AgE", "nvapi-", "AKIA"}
 
 	url      = lazy(`[A-Za-z][\w+]*://[^\s"]+`)
-	assigned = lazy(`(?i)((?:` + strings.Join(secretWords, "|") + `)\w*=|\bbearer )[^\s"&]+`)
+	assigned = lazy(`(?i)((?:` + strings.Join(secretWords, "|") + `)=|\bbearer )[^\s"&=][^\s"&]*`)
 	token    = lazy(`\b(?:` + strings.Join(tokenPrefixes, "|") + `)[A-Za-z0-9]{16}[\w-]*|\b(?:glpat|nvapi)-[\w-]{20,}`)
 )
 

@@ -3,6 +3,7 @@ package text
 
 import (
 	"encoding/json"
+	"fmt"
 	"iter"
 	"regexp"
 	"strings"
@@ -13,17 +14,23 @@ import (
 // Prompt is what Clean leaves of every shell prompt, so that a format can tell a command from its output.
 const Prompt = "$ "
 
+// maxLines bounds the time that a file of very short lines can take.
+const maxLines = 1_000_000
+
 // Clean decodes raw and strips what terminals, logs and Markdown add. Every line keeps its number and its indentation.
 func Clean(raw []byte) (string, error) {
 	s, err := decode(raw)
 	if err != nil {
 		return "", err
 	}
+	if strings.Contains(s, "\r") {
+		s = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(s)
+	}
 	if strings.HasPrefix(s, "{") && json.Valid([]byte(s)) {
 		return s, nil // its strings are data
 	}
-	if strings.Contains(s, "\r") {
-		s = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(s)
+	if strings.Count(s, "\n") > maxLines {
+		return "", fmt.Errorf("more than %d lines, which is the limit", maxLines)
 	}
 	var out strings.Builder
 	out.Grow(len(s) + 1)

@@ -1,0 +1,34 @@
+package text
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestCleanLeavesOneKindOfPrompt(t *testing.T) {
+	for _, prompt := range []string{
+		"$ ", "(base) me@box:~/a b$ ", "root@0a1b:/# ", "[me@box work]$ ", "(venv) me@mac work % ", "bash-5.1# ", "❯ ",
+		`(base) PS C:\Users\me> `, `C:\work>`, "In [3]: ", "\x1b]0;title\a\x1b[01;32mme@box\x1b[00m:~$ ",
+	} {
+		if got, err := Clean([]byte(prompt + "pip list")); err != nil || got != "$ pip list\n" {
+			t.Errorf("%q: got %q, %v", prompt, got, err)
+		}
+	}
+}
+
+func TestCleanLeavesContent(t *testing.T) {
+	for _, line := range []string{
+		"  - torch>=2", "# a comment", "#1 priority", "[tool.uv]", "    --hash=sha256:00", "torch @ git+ssh://git@example.org/t # x",
+		"| 30%   35C    P8 |   0  On   | 00000000:01:00.0 |", "11.0 is too old", "RUN echo $HOME > x", ">=3.8",
+	} {
+		if got, err := Clean([]byte(line)); err != nil || got != line+"\n" {
+			t.Errorf("%q: got %q, %v", line, got, err)
+		}
+	}
+}
+
+func TestExcerptHidesAPasswordThatItCuts(t *testing.T) {
+	if got := Excerpt("x @ https://me:" + strings.Repeat("s3", 50) + "@example.org/x"); got != `"x @ https://example.org/x"` {
+		t.Errorf("got %s", got)
+	}
+}
