@@ -131,8 +131,8 @@ func (p *prober) owns(r *record, d *dist) bool {
 	}
 	listed := func() bool { return p.recordLists(r, "/"+filepath.Base(d.Source)) }
 	switch installer := p.installer(d); strings.TrimSpace(installer) {
-	case "conda":
-		return true
+	case "conda": // but perhaps through another record: python-flatbuffers, not the library flatbuffers
+		return sameVersion || p.isPythonPackage(r)
 	case "":
 		return sameVersion || listed()
 	default:
@@ -140,6 +140,16 @@ func (p *prober) owns(r *record, d *dist) bool {
 		sum := sha256.Sum256([]byte(installer))
 		return listed() && p.recordLists(r, hex.EncodeToString(sum[:]))
 	}
+}
+
+// hasRelease reports whether conda may have installed a dist under another name.
+func hasRelease(records map[string]*record, d *dist) bool {
+	for _, r := range records {
+		if r.version == d.Version {
+			return true
+		}
+	}
+	return false
 }
 
 // isPythonPackage tells a package that can be imported from a library or tool that only shares its name.

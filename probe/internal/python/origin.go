@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/text"
 )
 
 // directURL is direct_url.json, which an installer writes for whatever did not come from an index.
@@ -46,8 +47,7 @@ func (p *prober) readOrigin(d *dist) {
 	case direct.Dir != nil || direct.VCS != nil || !strings.HasSuffix(address.Path, ".whl"):
 		d.FromSource = true
 	case address.Host != "":
-		public := url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}
-		d.Indexes = []string{public.String()}
+		d.Indexes = []string{text.PublicURL(direct.URL)}
 	}
 }
 

@@ -65,7 +65,7 @@ func (p *prober) copiesIn(f folder, name string, dists []*dist, records map[stri
 			fromConda = append(fromConda, d)
 			continue
 		}
-		if watched(name) {
+		if watched(name) || f.role == baseSite && hasRelease(records, d) {
 			p.readOrigin(d)
 		}
 		others = append(others, d)

@@ -52,7 +52,7 @@ func (p *prober) searchPath(ctx context.Context, in *installation) []folder {
 			return folders[i], promoted
 		}
 		entries, err := p.FS.ReadDir(path)
-		if err != nil && !p.IsFile(path) { // a file is a zipped egg or library
+		if err != nil && !absent(err) { // a zipped egg is no folder, and no fault
 			p.report("", path, err)
 		}
 		index[resolved] = len(folders)
@@ -76,7 +76,7 @@ func (p *prober) searchPath(ctx context.Context, in *installation) []folder {
 func (p *prober) siteFolders(in *installation) []folder {
 	var sites []folder
 	if in.venv != nil {
-		sites = in.sitesUnder(in.prefix, privateSite)
+		sites = p.sitesUnder(in, in.prefix, privateSite)
 	}
 	if !in.seesBase() {
 		return sites
@@ -97,18 +97,21 @@ func (p *prober) siteFolders(in *installation) []folder {
 		return append(sites, folder{path: filepath.Join(in.base, "lib", in.library, "dist-packages"), role: distroSite})
 	}
 	if filepath.Base(in.base) == "usr" {
-		local := in.sitesUnder(filepath.Join(in.base, "local"), baseSite)
-		return slices.Concat(sites, local, in.sitesUnder(in.base, distroSite))
+		local := p.sitesUnder(in, filepath.Join(in.base, "local"), baseSite)
+		return slices.Concat(sites, local, p.sitesUnder(in, in.base, distroSite))
 	}
-	return append(sites, in.sitesUnder(in.base, baseSite)...)
+	return append(sites, p.sitesUnder(in, in.base, baseSite)...)
 }
 
-func (in *installation) sitesUnder(prefix string, role role) []folder {
+func (p *prober) sitesUnder(in *installation, prefix string, role role) []folder {
 	if in.library == "" {
 		return []folder{{path: filepath.Join(prefix, "Lib", "site-packages"), role: role}}
 	}
 	var sites []folder
 	for _, lib := range libDirs {
+		if target, _ := p.FS.Readlink(filepath.Join(prefix, lib)); target == "lib" { // as in every venv
+			continue
+		}
 		sites = append(sites, folder{path: filepath.Join(prefix, lib, in.library, "site-packages"), role: role})
 	}
 	return sites
