@@ -146,7 +146,7 @@ func TestReadFragments(t *testing.T) {
 		"six=1.16.0=py_0\npytorch=1.7.0":                                         {"1 six 1.16.0 conda py_0", "2 problem torch"},
 		"Package Version\nsix 1.16.0\ntorch":                                     {"2 six 1.16.0 pip", "3 problem torch"},
 		"Package Version Location Installer\ntorch 2.0.1 /e/site-packages conda": {"2 torch 2.0.1"},
-		`[{"name":"six","version":"1"},{"name":"torch","version":2}]`:            {"1 six 1 pip", "1 problem torch"},
+		`[{"name":" six ","version":"1"},{"name":"torch","version":2}]`:          {"1 six 1 pip", "1 problem torch"},
 	} {
 		if diff := cmp.Diff(want, summarise(mustRead(t, content).Environment)); diff != "" {
 			t.Errorf("%q: %s", content, diff)

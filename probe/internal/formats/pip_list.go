@@ -52,11 +52,12 @@ func legacyRow(line string) (spec.Requirement, bool) {
 		return spec.Requirement{}, false
 	}
 	version, location, _ := strings.Cut(rest, ", ")
-	return listed(strings.TrimSpace(name), version, location)
+	return listed(name, version, location)
 }
 
 // listed makes a package that pip lists. One that lives outside site-packages is an editable install.
 func listed(name, version, location string) (spec.Requirement, bool) {
+	name, version = strings.TrimSpace(name), strings.TrimSpace(version)
 	if !spec.IsName(name) || !spec.IsListedVersion(version) {
 		return spec.Requirement{}, false
 	}

@@ -17,14 +17,14 @@ const maxRowLength = 4096
 // countRows counts the lines that parse accepts, and the other lines that are not chatter.
 func countRows(d Document, parse rowParser) (rows, others int) {
 	// The start of a document is enough to tell, and spares each format a pass over all of it.
-	const enough = 64
+	const enough = 32
 	for _, line := range text.Lines(d.Text) {
 		if _, ok := parseRow(line, parse); ok {
 			rows++
 		} else if !isChatter(line) {
 			others++
 		}
-		if rows+others == enough {
+		if rows == enough || others > enough {
 			break
 		}
 	}

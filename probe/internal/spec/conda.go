@@ -10,6 +10,7 @@ import (
 
 // Conda makes a package from the columns of a conda listing. It reports false where they cannot be one.
 func Conda(name, version, build, channel string) (Requirement, bool) {
+	name, version, build = strings.TrimSpace(name), strings.TrimSpace(version), strings.TrimSpace(build)
 	// The anaconda metapackage has the version "custom".
 	if !IsName(name) || !IsListedVersion(version) && version != "custom" {
 		return Requirement{}, false

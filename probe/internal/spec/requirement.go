@@ -13,8 +13,11 @@ import (
 	"envcheck/probe/internal/text"
 )
 
-// maxLength is far beyond any real requirement, and keeps the version parser's work small.
-const maxLength = 4096
+// These are far beyond any real requirement, and keep the version parser's work small.
+const (
+	maxLength  = 4096
+	maxClauses = 64
+)
 
 // Requirement is a parsed PEP 508 requirement. Its package has no Origin, and an Installer only where a URL settles it.
 type Requirement struct {
@@ -87,6 +90,9 @@ func withSpecifier(name, specifier string) (env.Package, error) {
 		return Pinned(name, ""), nil
 	case operator == "===" && IsListedVersion(version), operator == "==" && IsVersion(version):
 		return Pinned(name, strings.TrimPrefix(version, "v")), nil
+	}
+	if strings.Count(specifier, ",") >= maxClauses {
+		return env.Package{}, fmt.Errorf("it has more than %d comparisons", maxClauses)
 	}
 	for clause := range strings.SplitSeq(specifier, ",") {
 		if err := checkClause(strings.TrimSpace(clause)); err != nil {
