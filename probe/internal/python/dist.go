@@ -23,6 +23,8 @@ type dist struct {
 	// project is the source tree of an editable install, if that is known.
 	project  string
 	editable bool
+	// hooked marks an editable install that an import hook serves. Python asks the hook after the whole search path.
+	hooked bool
 }
 
 func malformed(version string) error { return fmt.Errorf("malformed version %.40q", version) }

@@ -67,6 +67,7 @@ func (p *prober) moduleDir(f folder, m module, dists []*dist) string {
 			continue
 		}
 		if dir := p.finderTarget(f, d, m); dir != "" {
+			d.hooked = true
 			return dir
 		}
 		for _, layout := range []string{"", "src"} {

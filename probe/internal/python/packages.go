@@ -12,10 +12,10 @@ import (
 	"envcheck/probe/env"
 )
 
-// packages lists every copy of every package, in the order of the search path. It takes from records those that
+// packages lists every copy of every package, those that would be imported first. It takes from records those that
 // belong to a folder; the rest are libraries and tools.
 func (p *prober) packages(ctx context.Context, folders []folder, records map[string]*record) []env.Package {
-	var all []env.Package
+	var found []*dist
 	imported := map[string]*dist{}
 	for _, f := range folders {
 		dists := p.dists(f)
@@ -32,14 +32,22 @@ func (p *prober) packages(ctx context.Context, folders []folder, records map[str
 			if first != nil && first.editable && f.role == added && !slices.ContainsFunc(dists[name], isInstalled) {
 				continue // the source tree of the editable install that is already listed
 			}
-			for _, d := range p.copiesIn(f, name, dists[name], records) {
-				if d.Shadowed = imported[name] != nil; !d.Shadowed {
-					imported[name] = d
-				}
-				all = append(all, d.Package)
+			copies := p.copiesIn(f, name, dists[name], records)
+			if len(copies) > 0 && (first == nil || first.hooked && !copies[0].hooked) {
+				imported[name] = copies[0]
 			}
+			found = append(found, copies...)
 		}
 	}
+	var all, shadowed []env.Package
+	for _, d := range found {
+		if d.Shadowed = d != imported[d.Name]; d.Shadowed {
+			shadowed = append(shadowed, d.Package)
+		} else {
+			all = append(all, d.Package)
+		}
+	}
+	all = append(all, shadowed...)
 	for _, name := range slices.Sorted(maps.Keys(records)) {
 		if ctx.Err() != nil {
 			return nil

@@ -98,6 +98,9 @@ func TestPackages(t *testing.T) {
 		{"editable by finder", []files{project, pipMetadata, {
 			site + "__editable__.torch-2.1.0.pth": "import finder", site + "__editable___torch_2_1_0_finder.py": "MAPPING: dict[str, str] = {'functorch': '/f', 'torch': '/src/torch'}",
 		}}, []string{sourceTorch}},
+		{"a later copy beats a finder", []files{project, pipMetadata, pipFiles, wheel(userSite, "torch-2.6", "pip"), {
+			userSite + "__editable__.torch-2.6.pth": "import finder", userSite + "__editable___torch_2_6_finder.py": "MAPPING = {'torch': '/src/torch'}",
+		}}, []string{pipTorch, sourceTorch + " shadowed " + userSite}},
 
 		{"leftovers", []files{pipMetadata, pipFiles, {
 			site + "~orch-2.0.0.dist-info/": "", site + "torch-1.0.dist-info/": "", site + "six-bad.dist-info/": "", site + ".dist-info": "", userSite + "torch/__pycache__/": "",
