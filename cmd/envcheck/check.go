@@ -1,0 +1,74 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"envcheck/report"
+)
+
+const checkHelp = `envcheck tells you before training starts whether a GPU, its driver, CUDA,
+cuDNN and the Python packages work together; if not, why, and what to change.
+
+With no FILE it checks this machine and its active Python environment. A FILE
+is the output of conda list, pip freeze or pip list, or a JSON report of
+envcheck's own; - is standard input. With a FILE, nothing is read from this
+machine unless you add --here.
+
+Exit codes: 0 nothing to fail on, 1 something is, 2 it could not do the check.`
+
+const checkExamples = `  # Stop a job that would fail or fall back on the CPU
+  envcheck --require gpu --min-free 8GiB && python train.py
+
+  # Will this environment work on another machine?
+  conda list | envcheck - --gpu "RTX 3090" --driver 535.104.05
+
+  # Will a colleague's environment work on this one?
+  envcheck env.txt --here
+
+  # Try an upgrade without installing it
+  envcheck --package torch==2.4.0+cu121
+
+  # Save a report, and read it anywhere
+  envcheck --format json > node.json
+  envcheck node.json`
+
+func newCheckCommand(site *siteMatrix) *cobra.Command {
+	var (
+		source sourceFlags
+		policy policyFlags
+		output outputFlags
+	)
+	cmd := &cobra.Command{
+		Use:     "envcheck [FILE... | -]",
+		Short:   "Check a GPU training environment before the job starts",
+		Long:    checkHelp,
+		Example: checkExamples,
+		Args:    filesOrTypo,
+		RunE: func(cmd *cobra.Command, files []string) error {
+			environment, m, err := source.gather(cmd, files, site)
+			if err != nil {
+				return err
+			}
+			result, err := m.Check(environment, policy.options)
+			if err != nil {
+				return err
+			}
+			result.Envcheck = version
+			if err := report.Write(cmd.OutOrStdout(), result, output.optionsFor(os.Stdout)); err != nil {
+				return err
+			}
+			if policy.failOn.fails(result) {
+				return exitFailed
+			}
+			return nil
+		},
+	}
+	cmd.Flags().SortFlags = false
+	source.registerTarget(cmd, site)
+	source.registerMachine(cmd)
+	policy.register(cmd)
+	output.register(cmd)
+	return cmd
+}

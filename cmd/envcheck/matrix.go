@@ -1,0 +1,33 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"envcheck/matrix"
+)
+
+func newMatrixCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "matrix", Short: "Work with the compatibility matrix"}
+	cmd.AddCommand(&cobra.Command{
+		Use:     "validate FILE",
+		Short:   "Check a site's matrix file",
+		Long:    "Check a site's matrix file as --matrix would load it. Exit codes: 0 valid, 2 not.",
+		Example: "  envcheck matrix validate site.toml",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usageError(cmd, fmt.Errorf("validate takes one FILE, not %d", len(args)))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := matrix.Validate(args[0]); err != nil {
+				return err
+			}
+			cmd.Printf("%q is valid\n", args[0])
+			return nil
+		},
+	})
+	return cmd
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+func newRootCommand(out io.Writer) *cobra.Command {
+	site := &siteMatrix{}
+	root := newCheckCommand(site)
+	root.SetOut(out)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.Version = version
+	if commit != "" {
+		root.Version += " (" + commit + ")"
+	}
+	root.PersistentPreRunE = refuseEmptyFlags
+	root.SetFlagErrorFunc(usageError)
+	site.register(root)
+
+	root.AddCommand(newMatrixCommand())
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		if !command.Runnable() {
+			command.Args, command.RunE = cobra.ArbitraryArgs, needSubcommand
+		}
+	}
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
+}
+
+// refuseEmptyFlags catches --driver "$UNSET", which would otherwise pass as a check that was never asked for.
+func refuseEmptyFlags(cmd *cobra.Command, _ []string) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		if len(values) == 0 || slices.ContainsFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" }) {
+			err = usageError(cmd, fmt.Errorf("--%s is empty", flag.Name))
+		}
+	})
+	return err
+}
+
+// needSubcommand runs for a mere group of commands, where cobra would print the help and exit 0.
+func needSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return usageError(cmd, fmt.Errorf("unknown command %q%s", args[0], didYouMean(cmd, args[0])))
+	}
+	var names []string
+	for _, command := range cmd.Commands() {
+		names = append(names, command.Name())
+	}
+	return usageError(cmd, fmt.Errorf("%s needs a command: %s", cmd.Name(), strings.Join(names, ", ")))
+}
+
+// filesOrTypo accepts any arguments but a first one that is no file and looks like a command.
+func filesOrTypo(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 || args[0] == stdinArg || strings.ContainsAny(args[0], `./\`) {
+		return nil
+	}
+	if _, err := os.Lstat(args[0]); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return usageError(cmd, fmt.Errorf("%q: no such file or command%s", args[0], didYouMean(cmd, args[0])))
+}
+
+func didYouMean(cmd *cobra.Command, typed string) string {
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(typed); len(near) > 0 {
+		return fmt.Sprintf("; did you mean '%s %s'?", cmd.CommandPath(), near[0])
+	}
+	if cmd.Flags().Lookup(typed) != nil {
+		return fmt.Sprintf("; did you mean '%s --%s'?", cmd.CommandPath(), typed)
+	}
+	return ""
+}

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"envcheck/matrix"
+	"envcheck/probe"
+	"envcheck/probe/env"
+)
+
+const stdinArg = "-"
+
+// sourceFlags says where the environment comes from: files, this machine and the target flags.
+type sourceFlags struct {
+	gpus    []string
+	target  probe.Target
+	here    bool
+	machine probe.Options
+}
+
+// registerTarget adds the flags that describe an environment other than this machine's.
+func (s *sourceFlags) registerTarget(cmd *cobra.Command, site *siteMatrix) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&s.gpus, "gpu", nil, "a target GPU's `NAME`, capability, family or cloud\ninstance type, in place of those found (repeats)")
+	flags.StringVar(&s.target.Driver, "driver", "", "the target's NVIDIA driver `VERSION`")
+	flags.StringVar(&s.target.CUDA, "cuda", "", "the target's system CUDA toolkit `VERSION`")
+	flags.StringVar(&s.target.CuDNN, "cudnn", "", "the target's system cuDNN `VERSION`")
+	flags.StringVar(&s.target.Platform, "platform", "", "the target's `OS/ARCH`, as in linux/arm64")
+	flags.StringArrayVar(&s.target.Packages, "package", nil, "add or replace a package: a `SPEC` such as\ntorch==2.4.0+cu121 or python==3.12 (repeats)")
+	flags.BoolVar(&s.here, "here", false, "take from this machine what the files do not say")
+	complete(cmd, "gpu", func() []string { return gpuNames(site) })
+	completeNothing(cmd, "driver", "cuda", "cudnn", "platform", "package")
+}
+
+// registerMachine adds the flags that say how to read this machine.
+func (s *sourceFlags) registerMachine(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&s.machine.Python, "python", "", "check the interpreter, venv or conda prefix at `PATH`")
+	flags.DurationVar(&s.machine.Timeout, "timeout", 5*time.Second, "the most `TIME` to wait for the driver")
+	completeNothing(cmd, "timeout")
+}
+
+// gather returns the redacted environment that the files and flags describe, and the matrix, which loads meanwhile.
+func (s *sourceFlags) gather(cmd *cobra.Command, files []string, site *siteMatrix) (env.Environment, *matrix.Matrix, error) {
+	if err := s.validate(files); err != nil {
+		return env.Environment{}, nil, usageError(cmd, err)
+	}
+	flagged, err := s.target.Environment()
+	if err != nil {
+		return env.Environment{}, nil, err
+	}
+	var (
+		m         *matrix.Matrix
+		matrixErr error
+		loading   sync.WaitGroup
+	)
+	loading.Go(func() {
+		if m, matrixErr = site.load(); matrixErr == nil && len(s.gpus) > 0 {
+			flagged.GPUs, matrixErr = m.GPUs(s.gpus...)
+		}
+	})
+	inputs, err := s.read(cmd.Context(), files, cmd.InOrStdin())
+	loading.Wait()
+	if err := errors.Join(err, matrixErr); err != nil {
+		return env.Environment{}, nil, err
+	}
+	merged, err := probe.Merge(append(inputs, probe.Input{Name: "flags", Environment: flagged})...)
+	if err != nil {
+		return env.Environment{}, nil, err
+	}
+	return probe.Redact(merged), m, nil
+}
+
+func (s *sourceFlags) validate(files []string) error {
+	stdin := slices.Index(files, stdinArg)
+	switch {
+	case s.machine.Timeout <= 0:
+		return errors.New("--timeout must be more than 0")
+	case stdin >= 0 && slices.Contains(files[stdin+1:], stdinArg):
+		return errors.New("standard input (-) can be read only once")
+	case s.machine.Python != "" && len(files) > 0 && !s.here:
+		return errors.New("--python reads this machine, which with a FILE needs --here")
+	}
+	return nil
+}
+
+// read returns what the files say, what this machine says, or with --here both.
+func (s *sourceFlags) read(ctx context.Context, files []string, stdin io.Reader) ([]probe.Input, error) {
+	options := s.machine
+	options.SkipDriver = len(s.gpus) > 0
+	if len(files) == 0 {
+		machine, err := probe.Machine(ctx, options)
+		return []probe.Input{{Name: "this machine", Environment: machine}}, err
+	}
+	inputs, err := readFiles(files, stdin, probe.ReadOptions{Platform: s.target.Platform})
+	if err != nil || !s.here {
+		return inputs, err
+	}
+	said, err := probe.Merge(inputs...)
+	if err != nil {
+		return nil, err
+	}
+	filled, err := fillFromMachine(ctx, said, options)
+	return []probe.Input{{Name: "the files and this machine", Environment: filled}}, err
+}
+
+func readFiles(files []string, stdin io.Reader, options probe.ReadOptions) ([]probe.Input, error) {
+	inputs := make([]probe.Input, len(files))
+	for i, file := range files {
+		var err error
+		if file == stdinArg {
+			inputs[i], err = probe.Read("stdin", stdin, options)
+		} else {
+			inputs[i], err = probe.ReadFile(file, options)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return inputs, nil
+}
