@@ -32,10 +32,19 @@ func run(envcheck, python string, runs int) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%s/%s, %d cores, %s; medians of %d interleaved runs\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), python, runs)
+	venv, err := os.MkdirTemp("", "envcheck-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(venv)
+	// An empty venv leaves out the .pth files of installed packages, which can slow Python several times over.
+	if out, err := exec.Command(python, "-m", "venv", "--without-pip", venv).CombinedOutput(); err != nil {
+		return fmt.Errorf("making a venv: %w\n%s", err, out)
+	}
+	fmt.Printf("%s/%s, %d cores, %s in an empty venv; medians of %d interleaved runs\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), python, runs)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "benchmark\tenvcheck\tpeak RSS\tbaseline\ttime\tpeak RSS\tratio")
-	for _, r := range rows(python) {
+	for _, r := range rows(filepath.Join(venv, "bin", "python3")) {
 		results, err := interleave(runs, append([]string{envcheck}, r.args...), r.baseline)
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
