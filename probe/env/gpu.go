@@ -37,8 +37,10 @@ type Driver struct {
 	// Version is the kernel module's; under WSL 2, the Windows driver's. It may be a bare branch, as in "535".
 	Version string `json:"version,omitempty"`
 	// CUDA is the newest CUDA that the driver supports in full.
-	CUDA  string      `json:"cuda,omitempty"`
-	State DriverState `json:"state,omitempty"`
+	CUDA string `json:"cuda,omitempty"`
+	// CUDAFromVersion marks a CUDA that was looked up rather than seen. Each check looks it up again.
+	CUDAFromVersion bool        `json:"cuda_from_version,omitempty"`
+	State           DriverState `json:"state,omitempty"`
 	// Detail is the evidence for State: the driver's own message, or the two versions that differ.
 	Detail string `json:"detail,omitempty"`
 	// Library is the libcuda that a job would load, with the version in its file name.

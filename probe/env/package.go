@@ -24,6 +24,8 @@ type Package struct {
 	Indexes []string `json:"indexes,omitempty"`
 	// FromSource marks an editable install or one from a repository, which is no published build.
 	FromSource bool `json:"from_source,omitempty"`
+	// Complete is set where the input lists this package's dependencies too, so that an absence means something.
+	Complete bool `json:"complete,omitempty"`
 	// Path is the folder on Python's search path that holds this copy.
 	Path string `json:"path,omitempty"`
 	// Shadowed marks a copy that loses to another of the same name on import.

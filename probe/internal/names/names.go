@@ -9,6 +9,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"envcheck/data"
+	"envcheck/internal/pep503"
 )
 
 type vocabulary struct {
@@ -30,17 +31,11 @@ var load = sync.OnceValue(func() vocabulary {
 
 // Package returns the normalised PyPI name for a name as pip or conda spells it.
 func Package(name string) string {
-	normal := Normalize(name)
+	normal := pep503.Normalize(name)
 	if alias, ok := load().Alias[normal]; ok {
 		return alias
 	}
 	return normal
-}
-
-// Normalize applies PEP 503: lower case, and one hyphen for each run of separators.
-func Normalize(name string) string {
-	separator := func(r rune) bool { return r == '-' || r == '_' || r == '.' }
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), separator), "-")
 }
 
 // Platform returns the only platform, as OS or OS/ARCH, on which a package is installed, or "".

@@ -1,0 +1,90 @@
+package matrix
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"envcheck/internal/pep503"
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/judge"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/rules"
+	"envcheck/probe/env"
+)
+
+// Options are the user's demands and waivers.
+type Options struct {
+	// Require names what must be there and work: "gpu", "nvcc" or a package.
+	Require []string
+	// Ignore holds waivers, each RULE or RULE:SUBJECT.
+	Ignore []string
+	// MinFreeMiB is the memory that every visible GPU must have free.
+	MinFreeMiB int
+}
+
+// Check judges an environment. It fails only on options that make no sense.
+func (m *Matrix) Check(e env.Environment, options Options) (finding.Report, error) {
+	demands, err := options.demands()
+	if err != nil {
+		return finding.Report{}, err
+	}
+	stack := resolve.New(m.tables, &e)
+	result := judge.Stack(stack, demands)
+	for i := range result.Findings {
+		result.Findings[i].Ignored = options.waives(result.Findings[i])
+	}
+	return finding.Report{
+		Schema:      finding.Schema,
+		Matrix:      m.Date(),
+		Verdict:     verdict(result),
+		Environment: stack.Described(),
+		Supports:    supports(stack),
+		Findings:    result.Findings,
+		Unchecked:   result.Unchecked,
+		Passed:      result.Passed,
+		Stack:       summary(stack),
+	}, nil
+}
+
+func (o Options) demands() (rules.Options, error) {
+	var ids []string
+	for _, rule := range rules.All {
+		ids = append(ids, rule.ID)
+	}
+	for _, waiver := range o.Ignore {
+		if id, _, _ := strings.Cut(waiver, ":"); !slices.Contains(ids, id) {
+			return rules.Options{}, fmt.Errorf("--ignore: there is no rule %q; there are %s", id, strings.Join(ids, ", "))
+		}
+	}
+	demands := rules.Options{MinFreeMiB: o.MinFreeMiB}
+	for _, name := range o.Require {
+		if name == "" || strings.ContainsAny(name, "=<>!~ ,@/") {
+			return rules.Options{}, fmt.Errorf("--require: %q is not gpu, nvcc or the name of a package", name)
+		}
+		demands.Require = append(demands.Require, pep503.Normalize(name))
+	}
+	return demands, nil
+}
+
+func (o Options) waives(f finding.Finding) bool {
+	return slices.ContainsFunc(o.Ignore, func(waiver string) bool {
+		id, subject, hasSubject := strings.Cut(waiver, ":")
+		return id == f.Rule && (!hasSubject || pep503.Normalize(subject) == pep503.Normalize(f.Subject))
+	})
+}
+
+func verdict(result judge.Result) finding.Verdict {
+	has := func(severity finding.Severity) bool {
+		return slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Severity == severity && !f.Ignored })
+	}
+	switch {
+	case has(finding.Error):
+		return finding.Fail
+	case !result.Compared:
+		return finding.Unknown
+	case has(finding.Warning):
+		return finding.Warn
+	}
+	return finding.Pass
+}

@@ -1,0 +1,200 @@
+package resolve
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
+)
+
+// candidates returns every build that one copy of a package may be, likeliest first.
+func (s *Stack) candidates(spec *tables.Package, fact env.Package) []Build {
+	var builds []Build
+	for _, release := range releasesOf(spec, fact) {
+		builds = append(builds, s.buildsOf(spec, fact, release)...)
+	}
+	// Out of a range, pip with no other index can take only what PyPI has.
+	if fact.Version == "" && fact.Installer == env.Pip && len(fact.Indexes) == 0 {
+		onPyPI := func(b Build) bool { return slices.ContainsFunc(s.listedArtifacts(spec, b.Version), isPyPI) }
+		if slices.ContainsFunc(builds, onPyPI) {
+			builds = slices.DeleteFunc(builds, func(b Build) bool { return !onPyPI(b) })
+		}
+	}
+	return builds
+}
+
+// releasesOf returns the versions that a fact allows, newest first. One that is not known is "".
+func releasesOf(spec *tables.Package, fact env.Package) []string {
+	if fact.Version != "" {
+		return []string{fact.Version}
+	}
+	var releases []string
+	// An installed copy with no version is one release, but nothing says which.
+	if !fact.FromSource && (fact.Range != "" || fact.Basis == env.Declared || fact.Basis == env.Flag) {
+		for _, release := range slices.Backward(spec.Releases.List()) {
+			if version.Matches(release, fact.Range) || pinsSeries(fact.Range, release) {
+				releases = append(releases, release)
+			}
+		}
+	}
+	if len(releases) > 0 {
+		return releases
+	}
+	series := strings.TrimSuffix(strings.TrimPrefix(fact.Range, "=="), ".*")
+	if version.IsNumber(series) {
+		return []string{series}
+	}
+	return []string{""}
+}
+
+// pinsSeries reports whether a range such as "==3.8.5.*" names a patch of a release that is listed as "3.8".
+func pinsSeries(releaseRange, release string) bool {
+	pinned, isPin := strings.CutPrefix(releaseRange, "==")
+	return isPin && len(version.Fields(release)) < len(version.Fields(pinned)) && version.Same(pinned, release)
+}
+
+func (s *Stack) buildsOf(spec *tables.Package, fact env.Package, release string) []Build {
+	base := Build{Fact: fact, Vendor: otherVendor(fact), Custom: isCustom(fact, release)}
+	base.Version, base.Channel = release, channelOf(s.Tables, fact)
+	base.CUDA, base.Why = statedCUDA(spec, fact)
+	switch {
+	case base.Vendor != "":
+		base.CUDA, base.Why = "", ""
+		return []Build{base}
+	case spec.Role == tables.Library:
+		if spec.Provides == tables.ProvidesCUDA || spec.Selects && base.CUDA == "" {
+			base.CUDA = cmp.Or(version.Minor(release), base.CUDA)
+		}
+		return []Build{base}
+	case base.CUDA != "" || base.Custom && !fromIndex(fact):
+		return []Build{s.describe(spec, base)}
+	}
+	var builds []Build
+	for _, pick := range s.choose(spec, fact, base.Channel, release) {
+		build := base
+		build.Channel, build.CUDA, build.Why = pick.Channel, pick.CUDA, pick.why
+		builds = append(builds, s.describe(spec, build))
+	}
+	if len(builds) == 0 {
+		return []Build{s.describe(spec, base)}
+	}
+	return builds
+}
+
+func isCustom(fact env.Package, release string) bool {
+	unofficialTag := fact.Local != "" && cudaInTag(fact.Local) == "" && otherVendor(fact) == ""
+	return fact.FromSource || version.IsPreRelease(release) || unofficialTag
+}
+
+func fromIndex(fact env.Package) bool {
+	return slices.ContainsFunc(fact.Indexes, func(url string) bool { return cudaInURL(url) != "" })
+}
+
+// statedCUDA returns the CUDA that a package's own record names, and which part of it does.
+func statedCUDA(spec *tables.Package, fact env.Package) (cuda, from string) {
+	if fact.CUDA != "" && fact.CUDAFrom == "" {
+		return cmp.Or(version.Minor(fact.CUDA), fact.CUDA), ""
+	}
+	if cuda := cudaInTag(fact.Local); cuda != "" {
+		return cuda, "its version tag"
+	}
+	if cuda := cudaInTag(fact.Build); cuda != "" {
+		return cuda, "its build string"
+	}
+	if cuda := spec.Variants[fact.Name]; cuda != "" {
+		return cuda, "its name"
+	}
+	return "", ""
+}
+
+// describe adds what the matrix knows of a build. One that is not listed borrows its kernels, as unverified, from the
+// nearest that is, unless it was built from source.
+func (s *Stack) describe(spec *tables.Package, b Build) Build {
+	release := version.Numeric(b.Version)
+	listed := s.listedArtifacts(spec, b.Version)
+	sameCUDA := func(a tables.Artifact) bool { return a.CUDA == b.CUDA || version.Same(a.CUDA, b.CUDA) }
+	exact := slices.IndexFunc(listed, func(a tables.Artifact) bool { return sameCUDA(a) && a.Channel == b.Channel })
+	nearest := slices.IndexFunc(listed, sameCUDA)
+	fromSource := b.Custom && cudaInTag(b.Fact.Local+b.Fact.Build) == "" && !fromIndex(b.Fact)
+	switch {
+	case fromSource:
+	case exact >= 0:
+		b.Traits, b.Row = listed[exact].Traits, listed[exact].Row
+		if b.Custom || spec.Releases != "" && !spec.Lists(release) {
+			b.Unverified += borrowed
+		}
+	case nearest >= 0:
+		b.Artifact = spec.WithDefaults(b.Artifact, s.Target)
+		b.Cubins, b.PTX, b.Source = listed[nearest].Cubins, listed[nearest].PTX, listed[nearest].Source
+		b.Unverified = cmp.Or(agreement(listed, sameCUDA, b.Channel), listed[nearest].Unverified)
+	default:
+		b.Artifact = spec.WithDefaults(b.Artifact, s.Target)
+	}
+	if b.Runtime == "" && b.IsConda() {
+		b.Runtime = tables.FromConda
+	}
+	// The PyPI wheel alone has no tag in its listed version.
+	b.PyPI = b.PyPI && (b.Fact.Local == "" || b.Fact.Basis == env.Observed)
+	b.CuDNN = cmp.Or(cudnnInTag(b.Fact.Build), cudnnInTag(b.Fact.Local), b.CuDNN)
+	return b
+}
+
+const borrowed = " cubins ptx cudnn"
+
+// agreement returns what is unverified about kernels taken from another channel's build. Where the channel is merely
+// not named, and every listed build starts and ends at the same generation, the kernels are known after all.
+func agreement(listed []tables.Artifact, fits func(tables.Artifact) bool, channel string) tables.Words {
+	spans := map[string]bool{}
+	for _, artifact := range listed {
+		if cubins := artifact.Cubins.List(); fits(artifact) && len(cubins) > 0 {
+			spans[cubins[0]+" "+version.Major(cubins[len(cubins)-1])] = true
+		}
+	}
+	if channel == "" && len(spans) == 1 {
+		return ""
+	}
+	return borrowed
+}
+
+// listedArtifacts returns a release's builds for this platform. Those of a companion are its host's, without kernels.
+func (s *Stack) listedArtifacts(spec *tables.Package, release string) []tables.Artifact {
+	if release == "" {
+		return nil
+	}
+	if !spec.FollowsHost {
+		return s.ownArtifacts(spec, release)
+	}
+	host := s.Tables.Package(spec.Host)
+	need, wanted := spec.NeedOn(spec.Host, release, "", s.Target)
+	hostReleases := host.Releases.List()
+	first := slices.IndexFunc(hostReleases, func(v string) bool { return version.Matches(v, wanted) })
+	if need == nil || first < 0 {
+		return nil
+	}
+	artifacts := slices.Clone(s.ownArtifacts(host, hostReleases[first]))
+	for i := range artifacts {
+		artifacts[i].Version, artifacts[i].Traits = release, tables.Traits{PyPI: artifacts[i].PyPI}
+	}
+	return artifacts
+}
+
+// ownArtifacts fills the gaps in the Windows rows from Linux, as unverified, where the matrix allows that.
+func (s *Stack) ownArtifacts(spec *tables.Package, release string) []tables.Artifact {
+	artifacts := spec.Artifacts(release, s.Target)
+	if s.Target.OS != "windows" || !spec.WindowsLikeLinux {
+		return artifacts
+	}
+	own := slices.Clip(artifacts)
+	for _, twin := range spec.Artifacts(release, tables.Target{OS: "linux", Arch: s.Target.Arch}) {
+		covered := func(a tables.Artifact) bool { return a.Channel == twin.Channel && a.CUDA != env.CPU }
+		if twin.CUDA != env.CPU && !slices.ContainsFunc(own, covered) {
+			twin.PyPI = false
+			twin.Unverified += borrowed
+			artifacts = append(slices.Clip(artifacts), twin)
+		}
+	}
+	return artifacts
+}

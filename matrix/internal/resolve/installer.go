@@ -1,0 +1,150 @@
+package resolve
+
+import (
+	"slices"
+	"strings"
+
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
+)
+
+// pick is a build that an installer may have chosen, with the reason.
+type pick struct {
+	Channel, CUDA, why string
+}
+
+type picks []pick
+
+// add appends the artifacts that fit and are not there yet.
+func (p *picks) add(artifacts []tables.Artifact, why string, fits func(tables.Artifact) bool) bool {
+	found := false
+	for _, artifact := range artifacts {
+		if !fits(artifact) {
+			continue
+		}
+		found = true
+		if !slices.ContainsFunc(*p, func(have pick) bool { return have.Channel == artifact.Channel && have.CUDA == artifact.CUDA }) {
+			*p = append(*p, pick{artifact.Channel, artifact.CUDA, why})
+		}
+	}
+	return found
+}
+
+func forCUDA(cuda string) func(tables.Artifact) bool {
+	return func(a tables.Artifact) bool { return a.CUDA == cuda || version.Same(a.CUDA, cuda) }
+}
+
+func anyCUDA(a tables.Artifact) bool { return a.CUDA != env.CPU }
+
+func isPyPI(a tables.Artifact) bool { return a.PyPI }
+
+// choose returns the builds of a release that a package with no tag may be, likeliest first.
+func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release string) picks {
+	artifacts := slices.Clone(s.listedArtifacts(spec, release))
+	slices.SortStableFunc(artifacts, func(a, b tables.Artifact) int { return version.Compare(b.CUDA, a.CUDA) })
+	only := func(fits func(channel string) bool) []tables.Artifact {
+		return slices.DeleteFunc(artifacts, func(a tables.Artifact) bool { return !fits(a.Channel) })
+	}
+	switch fact.Installer {
+	case env.Pip:
+		return s.choosePip(spec, fact, only(func(c string) bool { return c == tables.Wheel }))
+	case env.Conda:
+		listed := slices.ContainsFunc(artifacts, func(a tables.Artifact) bool { return a.Channel == channel })
+		chosen := s.chooseConda(only(func(c string) bool { return c == channel || !listed && c != tables.Wheel }))
+		for i := range chosen {
+			if channel != "" {
+				chosen[i].Channel = channel
+			}
+		}
+		return slices.Compact(chosen)
+	}
+	var chosen picks
+	s.addHinted(&chosen, spec, artifacts, func(env.Package) bool { return true })
+	if toolkit := s.Env.Toolkit; toolkit != nil {
+		chosen.add(artifacts, "the CUDA version given beside it", forCUDA(toolkit.Version))
+	}
+	chosen.add(artifacts, "the likeliest build of this version", func(a tables.Artifact) bool { return a.PyPI && anyCUDA(a) })
+	if !chosen.add(artifacts, "one of the builds of this version", anyCUDA) {
+		chosen.add(artifacts, "the only build of this version", forCUDA(env.CPU))
+	}
+	return chosen
+}
+
+func (s *Stack) choosePip(spec *tables.Package, fact env.Package, wheels []tables.Artifact) picks {
+	var chosen picks
+	for _, index := range fact.Indexes {
+		cuda := cudaInURL(index)
+		if cuda == "" {
+			continue
+		}
+		// Where the matrix has no builds to go by, or the URL is the wheel's own, the URL is all there is.
+		unlisted := len(wheels) == 0 && (spec.Role == tables.Framework || spec.FollowsHost) || strings.HasSuffix(index, ".whl")
+		if chosen.add(wheels, "its index", forCUDA(cuda)) {
+			return chosen
+		} else if unlisted {
+			return picks{{tables.Wheel, cuda, "its index"}}
+		}
+	}
+	pypi := slices.IndexFunc(wheels, isPyPI)
+	s.addHinted(&chosen, spec, wheels, func(p env.Package) bool { return p.Installer != env.Conda })
+	if pypi >= 0 && slices.ContainsFunc(chosen, func(p pick) bool { return p.CUDA == wheels[pypi].CUDA }) {
+		chosen = nil // PyPI's own build accounts for the hint
+	}
+	chosen.add(wheels, "the wheel that PyPI serves", isPyPI)
+	ownIndex := func(url string) bool { return spec.Index != "" && sameHost(url, spec.Index) }
+	if pypi < 0 || wheels[pypi].Unverified.Has("pypi") || slices.ContainsFunc(fact.Indexes, ownIndex) {
+		if pypi >= 0 && wheels[pypi].CUDA == env.CPU && len(chosen) == 1 {
+			chosen = nil // pip prefers a tagged wheel from the project's own index
+		}
+		chosen.add(wheels, "one of the wheels of this version", anyCUDA)
+	}
+	return chosen
+}
+
+func sameHost(a, b string) bool {
+	host := func(url string) string { return strings.TrimSuffix(strings.ToLower(url), urlPath(url)) }
+	return host(a) == host(b)
+}
+
+// addHinted adds the builds that a tagged companion, or a CUDA runtime beside the package, points to.
+func (s *Stack) addHinted(chosen *picks, spec *tables.Package, artifacts []tables.Artifact, counts func(env.Package) bool) {
+	if spec.Role != tables.Framework {
+		return
+	}
+	for _, other := range s.known {
+		cuda, _ := statedCUDA(other.spec, other.fact)
+		isRuntime := other.spec.Provides == tables.ProvidesCUDA || other.spec.Selects
+		if isRuntime && other.fact.Version != "" && cuda != env.CPU {
+			cuda = version.Minor(other.fact.Version)
+		}
+		if (isRuntime || other.spec.Host == spec.Name && other.spec.FollowsHost) && cuda != "" && counts(other.fact) {
+			chosen.add(artifacts, other.fact.Name+" beside it", forCUDA(cuda))
+		}
+	}
+}
+
+// chooseConda follows the packages that pin conda's solver to one CUDA.
+func (s *Stack) chooseConda(artifacts []tables.Artifact) picks {
+	var chosen picks
+	pinned := false
+	for _, other := range s.known {
+		if !other.spec.Selects || other.fact.Installer == env.Pip {
+			continue
+		}
+		for _, selector := range s.candidates(other.spec, other.fact) {
+			pinned = pinned || selector.CUDA != ""
+			chosen.add(artifacts, other.fact.Name+" beside it", forCUDA(selector.CUDA))
+		}
+		if len(chosen) > 0 {
+			return chosen
+		}
+	}
+	if pinned {
+		chosen.add(artifacts, "what conda falls back on, as no build fits the pinned CUDA", forCUDA(env.CPU))
+	}
+	if !chosen.add(artifacts, "one of conda's builds of this version", anyCUDA) {
+		chosen.add(artifacts, "conda's only build of this version", forCUDA(env.CPU))
+	}
+	return chosen
+}

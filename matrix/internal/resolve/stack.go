@@ -1,0 +1,200 @@
+// Package resolve turns the names, tags and bare pins of an environment into concrete builds and GPUs.
+// Where the facts allow several, it takes the likeliest and keeps the others as doubts.
+package resolve
+
+import (
+	"cmp"
+	"slices"
+
+	"envcheck/matrix/internal/tables"
+	"envcheck/probe/env"
+)
+
+// Stack is one concrete reading of an environment.
+type Stack struct {
+	Env    *env.Environment
+	Tables *tables.Tables
+	Target tables.Target
+	// AllGPUs includes the hidden ones.
+	AllGPUs []GPU
+	Driver  Driver
+	// Packages holds the packages that the matrix knows: frameworks first, then by name.
+	Packages []*Package
+
+	known []knownCopy
+}
+
+type knownCopy struct {
+	spec *tables.Package
+	fact env.Package
+}
+
+// New returns the likeliest reading of an environment.
+func New(t *tables.Tables, e *env.Environment) *Stack {
+	s := &Stack{Env: e, Tables: t, Target: tables.Target{OS: "linux", Arch: "amd64"}}
+	if e.Platform != nil {
+		s.Target = tables.Target{OS: cmp.Or(e.Platform.OS, s.Target.OS), Arch: cmp.Or(e.Platform.Arch, s.Target.Arch)}
+	}
+	s.AllGPUs = resolveGPUs(t, e.GPUs)
+	s.Driver = s.resolveDriver()
+	s.collect()
+	for _, entry := range s.known {
+		if s.Package(entry.spec.Name) == nil {
+			s.Packages = append(s.Packages, s.resolvePackage(entry.spec))
+		}
+	}
+	s.narrow()
+	s.follow(nil)
+	return s
+}
+
+// collect finds the copies that the matrix knows, in an order that does not depend on the input's.
+func (s *Stack) collect() {
+	add := func(fact env.Package) {
+		if spec := s.Tables.Package(fact.Name); spec != nil {
+			s.known = append(s.known, knownCopy{spec, fact})
+		}
+	}
+	hasPython := s.Env.Python != nil && s.Env.Python.Version != ""
+	if hasPython {
+		add(env.Package{Name: Python, Version: s.Env.Python.Version, Origin: s.Env.Python.Origin})
+	}
+	for _, fact := range s.Env.Packages {
+		if fact.Name != Python || !hasPython {
+			add(fact)
+		}
+	}
+	for i := 0; i < len(s.known); i++ { // it grows as it goes
+		s.addPulled(s.known[i], add)
+	}
+	rank := func(c knownCopy) bool { return c.spec.Role != tables.Framework }
+	slices.SortStableFunc(s.known, func(a, b knownCopy) int {
+		return cmp.Or(falseFirst(rank(a), rank(b)), cmp.Compare(a.spec.Name, b.spec.Name),
+			falseFirst(a.fact.Shadowed, b.fact.Shadowed), strongerFirst(a.fact.Basis, b.fact.Basis),
+			// pip writes over conda's files, and conda does not notice.
+			falseFirst(a.fact.Installer == env.Conda, b.fact.Installer == env.Conda),
+			cmp.Compare(b.fact.Name, a.fact.Name), cmp.Compare(b.fact.Version, a.fact.Version))
+	})
+}
+
+// addPulled adds what an installer will bring along with a declared package.
+func (s *Stack) addPulled(by knownCopy, add func(env.Package)) {
+	if by.fact.Basis != env.Declared {
+		return
+	}
+	for _, name := range by.spec.Pulls.List() {
+		present := slices.ContainsFunc(s.known, func(c knownCopy) bool { return c.spec.Name == name })
+		if !present && (by.fact.Installer == env.Conda || !s.Tables.Package(name).CondaOnly) {
+			add(env.Package{Name: name, Installer: by.fact.Installer, Channel: by.fact.Channel, Indexes: by.fact.Indexes,
+				Origin: env.Origin{Source: "comes with " + by.fact.Name, Basis: env.Declared}})
+		}
+	}
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}
+
+func strongerFirst(a, b env.Basis) int { return falseFirst(b.Beats(a), a.Beats(b)) }
+
+func (s *Stack) resolvePackage(spec *tables.Package) *Package {
+	p := &Package{Spec: spec}
+	for _, entry := range s.known {
+		if entry.spec != spec {
+			continue
+		}
+		p.Copies = append(p.Copies, entry.fact)
+		// Unless the input says which copy is imported, any may be.
+		winner := p.Copies[0]
+		if len(p.Copies) == 1 || len(p.Copies) <= maxCopies && !entry.fact.Shadowed && !winner.Basis.Beats(entry.fact.Basis) {
+			p.Candidates = append(p.Candidates, s.candidates(spec, entry.fact)...)
+		}
+	}
+	p.Build = p.Candidates[0]
+	return p
+}
+
+// maxCopies keeps a listing that repeats one package from multiplying the work.
+const maxCopies = 8
+
+// Package returns a package by the matrix's name for it, or nil.
+func (s *Stack) Package(name string) *Package {
+	if i := slices.IndexFunc(s.Packages, func(p *Package) bool { return p.Spec.Name == name }); i >= 0 {
+		return s.Packages[i]
+	}
+	return nil
+}
+
+// Select returns the packages that pass a test.
+func (s *Stack) Select(fits func(*Package) bool) []*Package {
+	return slices.DeleteFunc(slices.Clone(s.Packages), func(p *Package) bool { return !fits(p) })
+}
+
+// Frameworks returns the packages that run the GPU work.
+func (s *Stack) Frameworks() []*Package {
+	return s.Select(func(p *Package) bool { return p.Spec.Role == tables.Framework })
+}
+
+// CUDAFrameworks returns the frameworks that are known to be built for some CUDA.
+func (s *Stack) CUDAFrameworks() []*Package {
+	return s.Select(func(p *Package) bool { return p.Spec.Role == tables.Framework && p.ForCUDA() })
+}
+
+// GPUs returns the visible GPUs.
+func (s *Stack) GPUs() []GPU {
+	return slices.DeleteFunc(slices.Clone(s.AllGPUs), func(g GPU) bool { return !g.Visible })
+}
+
+// Generations groups the visible GPUs that the matrix knows by compute capability.
+func (s *Stack) Generations() [][]GPU {
+	var groups [][]GPU
+	for _, gpu := range s.AllGPUs {
+		if !gpu.Visible || gpu.Architecture == nil {
+			continue
+		}
+		if i := slices.IndexFunc(groups, func(group []GPU) bool { return group[0].Capability == gpu.Capability }); i >= 0 {
+			groups[i] = append(groups[i], gpu)
+		} else {
+			groups = append(groups, []GPU{gpu})
+		}
+	}
+	return groups
+}
+
+// Described returns the environment with what was worked out: each GPU's capability and each package's CUDA, where the
+// facts leave only one.
+func (s *Stack) Described() env.Environment {
+	e := *s.Env
+	e.GPUs = make([]env.GPU, len(s.AllGPUs))
+	for i, gpu := range s.AllGPUs {
+		e.GPUs[i] = gpu.GPU
+		if len(gpu.Candidates) > 1 {
+			e.GPUs[i].Capability, e.GPUs[i].CapabilityFromName = "", false
+		}
+	}
+	e.Packages = append([]env.Package{}, e.Packages...)
+	for i := range e.Packages {
+		fact := &e.Packages[i]
+		spec := s.Tables.Package(fact.Name)
+		if spec == nil || spec.Role == tables.Library || fact.CUDA != "" && fact.CUDAFrom == "" {
+			continue
+		}
+		builds := s.candidates(spec, *fact)
+		fact.CUDA, fact.CUDAFrom = "", ""
+		if !slices.ContainsFunc(builds, func(b Build) bool { return b.CUDA != builds[0].CUDA }) && builds[0].CUDA != "" {
+			fact.CUDA, fact.CUDAFrom = builds[0].CUDA, builds[0].Why
+		}
+	}
+	if d := e.Driver; d != nil && d.CUDA == "" && s.Driver.Branch != nil {
+		described := *d
+		described.CUDA, described.CUDAFromVersion = s.Driver.CUDA, true
+		e.Driver = &described
+	}
+	return e
+}

@@ -1,0 +1,84 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+)
+
+var cudnnVersion = &Rule{
+	ID:       "cudnn-version",
+	Doc:      "the cuDNN that would load does not fit the framework or the GPU",
+	YieldsTo: []string{"gpu-cuda", "gpu-kernels", "framework-cuda"},
+	Idle:     noFramework,
+	Run: func(p *Pass) {
+		for _, pkg := range p.cudaFrameworks() {
+			copies := p.CuDNNs(pkg.Build)
+			own := pkg.CuDNNSource() == tables.Bundled || pkg.CuDNNSource() == tables.FromWheels
+			if len(copies) == 0 && !own {
+				p.skip("the input does not say which cuDNN %s would load", pkg.Label())
+				continue
+			}
+			p.Checked = true
+			fits := slices.IndexFunc(copies, func(l resolve.Library) bool { return resolve.CuDNNFits(pkg.Build, l.Version) })
+			switch {
+			case fits >= 0:
+				p.judgeCuDNNOnGPUs(pkg, copies[fits])
+			case len(copies) > 0:
+				p.reportCuDNN(pkg, copies[0])
+			}
+		}
+	},
+}
+
+func (p *Pass) reportCuDNN(pkg *resolve.Package, found resolve.Library) {
+	wanted := "cuDNN " + version.Minor(pkg.CuDNN)
+	if version.Minor(pkg.CuDNN) != version.Major(pkg.CuDNN) {
+		wanted += " or a later " + version.Major(pkg.CuDNN) + ".x"
+	}
+	f := finding.Finding{
+		Severity: confirmed(pkg.Row, "cudnn"),
+		Subject:  pkg.Spec.Name,
+		Message:  fmt.Sprintf("%s needs %s, but would load %s", pkg.Label(), wanted, found.Label),
+		Evidence: []finding.Evidence{
+			buildFact(pkg.Build), matrixFact(pkg.Row, "it is built against cuDNN %s", pkg.CuDNN), fact(found.Origin, "%s", found.Label),
+		},
+		Symptom:   p.symptom(pkg, "libcudnn.so: cannot open shared object file"),
+		Fix:       fmt.Sprintf("Install %s for CUDA %s.", wanted, version.Major(pkg.CUDA)),
+		Reference: pkg.Link(),
+	}
+	sameMajor := version.Major(found.Version) == version.Major(pkg.CuDNN)
+	if _, skipsCheck := p.Env.Variables["PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK"]; skipsCheck && sameMajor {
+		f.Severity = finding.Warning
+	}
+	// Another major has another soname, so a system copy that the input does not show may still serve.
+	if !sameMajor && pkg.CuDNNSource() == tables.FromWheels && p.Env.CuDNN != nil && resolve.CuDNNFits(pkg.Build, p.Env.CuDNN.Version) {
+		return
+	}
+	p.report(f)
+}
+
+func (p *Pass) judgeCuDNNOnGPUs(pkg *resolve.Package, cudnn resolve.Library) {
+	row := p.Tables.CuDNN(cudnn.Version)
+	if row == nil {
+		return
+	}
+	for _, gpus := range p.Generations() {
+		if gpu := gpus[0]; !version.Within(gpu.Capability, row.Capability) {
+			p.report(finding.Finding{
+				Severity:  confirmed(row.Row, "capability"),
+				Subject:   pkg.Spec.Name,
+				GPUs:      gpuNames(gpus),
+				Message:   fmt.Sprintf("%s serves compute capability %s; the %s is %s", cudnn.Label, inWords(row.Capability), gpu.Label(), gpu.Capability),
+				Evidence:  []finding.Evidence{fact(cudnn.Origin, "%s would load %s", pkg.Label(), cudnn.Label), gpuFact(gpu)},
+				Symptom:   "cuDNN is not compatible with this device, or CUDNN_STATUS_EXECUTION_FAILED",
+				Fix:       fmt.Sprintf("Install a cuDNN that is not %s.", inWords(row.Versions)),
+				Reference: row.Link(),
+			})
+		}
+	}
+}

@@ -1,0 +1,111 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/version"
+)
+
+var driverCUDA = &Rule{
+	ID:       "driver-cuda",
+	Doc:      "the driver is too old for the build's CUDA runtime or its PTX",
+	YieldsTo: []string{"driver-state", "driver-gpu"},
+	Idle:     noFramework,
+	Run: func(p *Pass) {
+		if p.Driver.Version == "" {
+			p.skip(noDriver)
+			return
+		}
+		for _, pkg := range p.cudaFrameworks() {
+			p.judgeDriver(pkg.CUDA, finding.Finding{
+				Subject:  pkg.Spec.Name,
+				Message:  fmt.Sprintf("%s is built for CUDA %s", pkg.Label(), pkg.CUDA),
+				Evidence: []finding.Evidence{buildFact(pkg.Build)},
+				Symptom:  p.symptom(pkg, insufficientDriver),
+			})
+			p.judgeListedPTX(pkg)
+		}
+		if toolkit := p.loneToolkit(); toolkit != nil {
+			p.judgeDriver(version.Minor(toolkit.Version), finding.Finding{
+				Subject:  toolkitSubject,
+				Message:  "the toolkit is CUDA " + version.Minor(toolkit.Version),
+				Evidence: []finding.Evidence{fact(toolkit.Origin, "%s", toolkit.Label)},
+				Symptom:  insufficientDriver,
+			})
+		}
+	},
+}
+
+const (
+	noDriver           = "no driver was found or given; name one with --driver"
+	insufficientDriver = "CUDA driver version is insufficient for CUDA runtime version"
+)
+
+func (p *Pass) driverFact() finding.Evidence {
+	if p.Driver.CUDA == "" {
+		return fact(p.Driver.Origin, "driver %s", p.Driver.Version)
+	}
+	return fact(p.Driver.Origin, "driver %s, made for CUDA %s", p.Driver.Version, p.Driver.CUDA)
+}
+
+// judgeDriver completes and reports a finding where the driver is older than a CUDA release.
+func (p *Pass) judgeDriver(cuda string, f finding.Finding) {
+	oldest, release := p.MinDriver(cuda)
+	if oldest == "" {
+		p.skip("the matrix of %s does not know CUDA %s", p.Tables.Date(), cuda)
+		return
+	}
+	p.Checked = true
+	f.Evidence = append(f.Evidence, p.driverFact())
+	f.Reference = release.Link()
+	tooOld := version.Below(p.Driver.Version, oldest)
+	// A bare branch stands for its Windows numbers too, which run past it.
+	if p.Driver.Branch != nil && p.Driver.Version == p.Driver.Branch.Branch && !version.Below(p.Driver.Branch.CUDA, cuda) {
+		tooOld = false
+	}
+	switch {
+	case tooOld:
+		f.Severity = confirmed(release.Row, "min_driver", "min_windows_driver")
+		f.Message += fmt.Sprintf(", which needs driver %s or later, not %s", oldest, p.Driver.Version)
+		f.Fix = fmt.Sprintf("Update the driver to %s or later.", oldest)
+		if p.Driver.CUDA != "" {
+			f.Fix = fmt.Sprintf("Use a build for CUDA %s or earlier, or update the driver to %s or later.", p.Driver.CUDA, oldest)
+		}
+	case version.Below(p.Driver.CUDA, cuda):
+		f.Severity, f.Symptom = finding.Note, ""
+		f.Message += fmt.Sprintf(", and the driver for %s; that is fine within one major release", p.Driver.CUDA)
+	default:
+		return
+	}
+	p.reportAbout(Finding{Finding: f, Involves: []string{driverSubject}})
+}
+
+// judgeListedPTX finds PTX that a GPU depends on and that is newer than the driver, which no compatibility covers.
+func (p *Pass) judgeListedPTX(pkg *resolve.Package) {
+	release := p.Tables.CUDA(pkg.CUDA)
+	failed := slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Subject == pkg.Spec.Name && f.Severity == finding.Error })
+	if release == nil || failed || !version.Below(p.Driver.PTX, release.PTX) {
+		return
+	}
+	for _, gpus := range p.Generations() {
+		if p.Runs(pkg.Build, gpus[0].Architecture) != resolve.JITOnly {
+			continue
+		}
+		p.report(finding.Finding{
+			Severity: confirmed(pkg.Row, "cubins", "ptx"),
+			Subject:  pkg.Spec.Name,
+			GPUs:     gpuNames(gpus),
+			Message: fmt.Sprintf("%s has only PTX %s for the %s, and driver %s compiles up to %s",
+				pkg.Label(), release.PTX, gpus[0].Label(), p.Driver.Version, p.Driver.PTX),
+			Evidence:  []finding.Evidence{buildFact(pkg.Build), gpuFact(gpus[0]), p.driverFact()},
+			Symptom:   unsupportedPTX,
+			Fix:       fmt.Sprintf("Use a build with kernels for %s, or a driver made for CUDA %s.", gpus[0].Capability, pkg.CUDA),
+			Reference: release.Link(),
+		})
+	}
+}
+
+const unsupportedPTX = "the provided PTX was compiled with an unsupported toolchain"

@@ -1,0 +1,95 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/probe/env"
+)
+
+type driverFault struct{ message, symptom, fix string }
+
+const resetAdvice = "Look for Xid errors in dmesg. If there are any, the machine needs a GPU reset or a reboot."
+
+var driverFaults = map[env.DriverState]driverFault{
+	env.DriverMissing: {"there is an NVIDIA GPU, but no driver is loaded", "Found no NVIDIA driver on your system",
+		"Install the NVIDIA driver, or load it with `sudo modprobe nvidia`. After a kernel update, rebuild its module."},
+	env.DriverMismatch: {"the driver's kernel module and its libraries differ in version", "Driver/library version mismatch, or CUDA error 803",
+		"Reboot, so that the updated module loads. If that does not help, reinstall the driver."},
+	env.DriverStub: {"the toolkit's stub libcuda would load in place of the driver's", "CUDA driver is a stub library (error 34)",
+		"Take the stubs folder off LD_LIBRARY_PATH; it is for linking only."},
+	env.DriverNoLibrary: {"the driver is loaded, but the loader finds no libcuda", "libcuda.so.1: cannot open shared object file",
+		"Install the driver's compute libraries and run ldconfig. In a container, add compute to NVIDIA_DRIVER_CAPABILITIES."},
+	env.DriverHang:  {"the driver does not answer", "nvidia-smi and the job hang", resetAdvice + " If it is only slow, raise --timeout."},
+	env.DriverCrash: {"asking the driver crashed the process", "a crash at the first CUDA call", "Reinstall the driver. " + resetAdvice},
+	env.DriverError: {"the driver answers with an error", "CUDA unknown error, or initialization error", resetAdvice},
+}
+
+var driverState = &Rule{
+	ID:   "driver-state",
+	Doc:  "the driver is missing, mismatched, a stub, or does not answer",
+	Idle: "the driver itself was not asked",
+	Run: func(p *Pass) {
+		driver := p.Env.Driver
+		p.Checked = p.Env.Machine != nil && driver != nil
+		switch {
+		case driver == nil:
+			if p.Env.Machine != nil {
+				p.skip("this machine has no NVIDIA GPU")
+			}
+		case p.containerWithoutGPU():
+			p.Checked = false
+			p.skip("this container has no GPU")
+		case driver.State != "":
+			p.reportDriverFault(driver)
+		case driver.Compat:
+			p.judgeForwardCompatibility(driver)
+		}
+	},
+}
+
+func (p *Pass) containerWithoutGPU() bool {
+	machine, driver := p.Env.Machine, p.Env.Driver
+	return machine != nil && machine.Container && len(p.AllGPUs) == 0 && (driver == nil || driver.State == env.DriverMissing)
+}
+
+func (p *Pass) reportDriverFault(driver *env.Driver) {
+	fault, known := driverFaults[driver.State]
+	if !known {
+		fault = driverFaults[env.DriverError]
+	}
+	if driver.Compat && driver.State == env.DriverMismatch {
+		fault.fix = "Take the compat folder off the library path: its libcuda is older than the driver."
+	}
+	p.report(finding.Finding{
+		Severity: finding.Error,
+		Subject:  driverSubject,
+		Message:  fault.message,
+		Evidence: []finding.Evidence{fact(driver.Origin, "%s", cmp.Or(driver.Detail, string(driver.State)))},
+		Symptom:  fault.symptom,
+		Fix:      fault.fix,
+	})
+}
+
+func (p *Pass) judgeForwardCompatibility(driver *env.Driver) {
+	consumer := slices.DeleteFunc(p.GPUs(), func(gpu resolve.GPU) bool { return gpu.Model().Segment != tables.SegmentConsumer })
+	if len(consumer) == 0 || driver.Library == nil {
+		return
+	}
+	p.report(finding.Finding{
+		Severity: finding.Error,
+		Subject:  driverSubject,
+		GPUs:     gpuNames(consumer),
+		Message:  "a forward-compatibility libcuda would load, and that does not work on the " + consumer[0].Label(),
+		Evidence: []finding.Evidence{
+			fact(driver.Library.Origin, "%s is version %s", driver.Library.Path, driver.Library.Version),
+			fact(driver.Origin, "the kernel module is %s", driver.Version),
+		},
+		Symptom:   "forward compatibility was attempted on non supported HW (error 804)",
+		Fix:       "Take the compat folder off the library path, or remove the cuda-compat package.",
+		Reference: "https://docs.nvidia.com/deploy/cuda-compatibility/forward-compatibility.html",
+	})
+}

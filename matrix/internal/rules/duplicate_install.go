@@ -1,0 +1,72 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/probe/env"
+)
+
+var duplicateInstall = &Rule{
+	ID:   "duplicate-install",
+	Doc:  "two installs of one package share a folder, or one hides the other",
+	Idle: noFramework,
+	Run: func(p *Pass) {
+		for _, pkg := range p.Packages {
+			if pkg.Spec.Role == tables.Library && !pkg.Spec.Exclusive {
+				continue
+			}
+			p.Checked = true
+			for _, other := range pkg.Copies[1:] {
+				if p.judgeCopies(pkg, pkg.Copies[0], other) {
+					break
+				}
+			}
+		}
+	},
+}
+
+// judgeCopies reports two copies that are in each other's way, and whether they are.
+func (p *Pass) judgeCopies(pkg *resolve.Package, first, second env.Package) bool {
+	name := pkg.Spec.Name
+	f := finding.Finding{
+		Severity: finding.Warning,
+		Subject:  name,
+		Evidence: []finding.Evidence{copyFact(first), copyFact(second)},
+		Symptom:  "undefined symbols, or another version than the one you installed",
+		Fix:      "Uninstall both, then install the one that you want.",
+	}
+	twoInstallers := first.Installer != second.Installer && first.Installer != "" && second.Installer != ""
+	switch {
+	case second.Shadowed && first.Path != second.Path:
+		f.Message = fmt.Sprintf("%s is imported from %s, which hides %s", copyLabel(first), first.Path, copyLabel(second))
+		f.Fix = "Uninstall the first if the second is the one that you want."
+		// Hiding a system copy is what an environment is for; hiding an environment's own copy is seldom meant.
+		if second.Installer != env.Conda || first.Version == second.Version && first.CUDA == second.CUDA {
+			f.Severity, f.Symptom = finding.Note, ""
+		}
+	case first.Name != second.Name && pkg.Spec.Exclusive && !twoInstallers:
+		f.Message = fmt.Sprintf("%s and %s unpack to the same files, and the one installed last wins", copyLabel(first), copyLabel(second))
+	case twoInstallers && (first.Name == second.Name || pkg.Spec.Exclusive):
+		f.Message = fmt.Sprintf("both pip and conda install %s, into the same folder", name)
+	default:
+		return false
+	}
+	p.report(f)
+	return true
+}
+
+func copyLabel(pkg env.Package) string {
+	label := resolve.Build{Fact: pkg, Artifact: tables.Artifact{Version: pkg.Version}}.Label()
+	if pkg.Local != "" {
+		label += "+" + pkg.Local
+	}
+	return label
+}
+
+func copyFact(pkg env.Package) finding.Evidence {
+	return fact(pkg.Origin, "%s, from %s", copyLabel(pkg), cmp.Or(string(pkg.Installer), "another installer"))
+}

@@ -1,0 +1,70 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+)
+
+var frameworkCUDA = &Rule{
+	ID:       "framework-cuda",
+	Doc:      "the CUDA runtime that a framework would load is not the one it was built for",
+	YieldsTo: []string{"gpu-cuda"},
+	Idle:     noFramework,
+	Run: func(p *Pass) {
+		for _, pkg := range p.cudaFrameworks() {
+			runtimes := p.Runtimes(pkg.Build)
+			fits := func(l resolve.Library) bool { return p.RuntimeFits(pkg.Build, l.Version) }
+			switch {
+			case pkg.Runtime == tables.Bundled || pkg.Runtime == tables.FromWheels:
+				p.Checked = true
+			case len(runtimes) > 0 && !slices.ContainsFunc(runtimes, fits):
+				p.reportRuntime(pkg, runtimes[0], "libcudart")
+			case p.judgeCondaLibraries(pkg) || len(runtimes) > 0:
+				p.Checked = true
+			default:
+				p.skip("the input does not say which CUDA runtime %s would load", pkg.Label())
+			}
+		}
+	},
+}
+
+// judgeCondaLibraries looks at a CUDA that conda has split into a package for each library, and reports whether it is.
+func (p *Pass) judgeCondaLibraries(pkg *resolve.Package) bool {
+	// A whole toolkit that fits holds every library, under a soname of its own.
+	whole := p.Select(func(other *resolve.Package) bool {
+		return other.Spec.Provides == tables.ProvidesCUDA && other.Spec.Selects && p.RuntimeFits(pkg.Build, other.Version)
+	})
+	if pkg.Runtime != tables.FromConda || len(whole) > 0 {
+		return false
+	}
+	split := false
+	for _, library := range p.Packages {
+		need, serves := library.Spec.NeedOn(tables.OnCUDA, library.Version, "", p.Target)
+		if need == nil || library.Spec.Role != tables.Library || !library.IsConda() {
+			continue
+		}
+		if split = true; !version.Within(pkg.CUDA, serves) {
+			p.reportRuntime(pkg, resolve.Library{Label: library.Label(), Origin: library.Fact.Origin}, library.Spec.Name)
+			break
+		}
+	}
+	return split
+}
+
+func (p *Pass) reportRuntime(pkg *resolve.Package, found resolve.Library, library string) {
+	f := finding.Finding{
+		Severity:  confirmed(pkg.Row, "cuda", "runtime", "loads"),
+		Subject:   pkg.Spec.Name,
+		Message:   fmt.Sprintf("%s is built for CUDA %s, but would find %s", pkg.Label(), pkg.CUDA, found.Label),
+		Evidence:  []finding.Evidence{buildFact(pkg.Build), fact(found.Origin, "%s", found.Label)},
+		Symptom:   p.symptom(pkg, library+".so: cannot open shared object file"),
+		Fix:       fmt.Sprintf("Install the libraries of CUDA %s, or a build of %s for the CUDA that is there.", pkg.CUDA, pkg.Fact.Name),
+		Reference: pkg.Link(),
+	}
+	p.report(f)
+}

@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"fmt"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+)
+
+var gpuFeature = &Rule{
+	ID:       "gpu-feature",
+	Doc:      "a package needs a newer GPU generation",
+	YieldsTo: []string{"gpu-cuda", "gpu-kernels"},
+	Idle:     "no package that needs a certain GPU generation was found",
+	Run: func(p *Pass) {
+		for _, pkg := range p.Packages {
+			need, wanted := pkg.Spec.NeedOn(tables.OnGPU, pkg.Version, pkg.Channel, p.Target)
+			if need == nil || pkg.Vendor != "" || pkg.CUDA == "cpu" {
+				continue
+			}
+			for _, gpus := range p.generations() {
+				p.Checked = true
+				if !version.Within(gpus[0].Capability, wanted) {
+					p.reportFeature(pkg, gpus, need, wanted)
+				}
+			}
+		}
+	},
+}
+
+func (p *Pass) reportFeature(pkg *resolve.Package, gpus []resolve.GPU, need *tables.Need, wanted string) {
+	gpu := gpus[0]
+	f := needFault(pkg, need, finding.Finding{
+		GPUs:     gpuNames(gpus),
+		Message:  fmt.Sprintf("%s needs compute capability %s; the %s is %s", pkg.Label(), inWords(wanted), gpu.Label(), gpu.Capability),
+		Evidence: []finding.Evidence{packageFact(pkg.Build), gpuFact(gpu)},
+		Fix:      fmt.Sprintf("Run without %s on this GPU, or use a release of it that supports %s.", pkg.Fact.Name, gpu.Capability),
+	})
+	if p.cameUnasked(pkg) && !p.requires(pkg.Spec.Name) {
+		f.Severity = finding.Note
+	}
+	p.reportAbout(f)
+}
+
+// cameUnasked reports whether a package came along with another, and nothing else needs it.
+func (p *Pass) cameUnasked(pkg *resolve.Package) bool {
+	users := p.Select(func(other *resolve.Package) bool {
+		return other.Spec.Name != pkg.Spec.ComesWith && other.Spec.Pulls.Has(pkg.Spec.Name)
+	})
+	return p.Package(pkg.Spec.ComesWith) != nil && len(users) == 0
+}

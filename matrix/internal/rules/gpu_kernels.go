@@ -1,0 +1,73 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+)
+
+var gpuKernels = &Rule{
+	ID:       "gpu-kernels",
+	Doc:      "the build holds no cubin and no usable PTX for a GPU",
+	YieldsTo: []string{"gpu-cuda"},
+	Idle:     noFramework,
+	Run: func(p *Pass) {
+		generations := p.generations()
+		for _, pkg := range p.cudaFrameworks() {
+			if pkg.Cubins == "" && pkg.PTX == "" {
+				p.skip("the matrix of %s does not list the kernels of %s for CUDA %s", p.Tables.Date(), pkg.Label(), pkg.CUDA)
+				continue
+			}
+			for _, gpus := range generations {
+				p.judgeListedKernels(pkg, gpus)
+			}
+		}
+	},
+}
+
+func (p *Pass) judgeListedKernels(pkg *resolve.Package, gpus []resolve.GPU) {
+	p.Checked = true
+	p.Compared = p.Compared || pkg.Spec.Releases == "" || pkg.Spec.Lists(pkg.Version)
+	gpu := gpus[0]
+	f := finding.Finding{
+		Subject: pkg.Spec.Name,
+		GPUs:    gpuNames(gpus),
+		Evidence: []finding.Evidence{buildFact(pkg.Build),
+			matrixFact(pkg.Row, "it has %s", describeKernels(pkg.Cubins.List(), pkg.PTX.List())), gpuFact(gpu)},
+		Fix:       fmt.Sprintf("Install a build of %s that has kernels for %s.", pkg.Fact.Name, gpu.Capability),
+		Reference: pkg.Link(),
+	}
+	switch p.Covers(pkg.Cubins.List(), pkg.PTX.List(), pkg.CUDA, gpu.Architecture) {
+	case resolve.Native:
+		return
+	case resolve.JITOnly:
+		f.Severity = finding.Warning
+		f.Message = fmt.Sprintf("%s has only PTX for the %s, which the driver must compile first", pkg.Label(), gpu.Label())
+		f.Symptom = "a first start that takes many minutes"
+	case resolve.NoKernel:
+		f.Severity = confirmed(pkg.Row, "cubins")
+		// PTX serves later GPUs only, so doubt about it matters only for those.
+		if cubins := pkg.Cubins.List(); len(cubins) > 0 && pkg.Unverified.Has("ptx") && resolve.PTXServes(cubins[len(cubins)-1], gpu.Architecture) {
+			f.Severity = finding.Warning
+		}
+		f.Message = fmt.Sprintf("%s has no kernels for the %s (%s)", pkg.Label(), gpu.Label(), gpu.Capability)
+		if f.Severity == finding.Warning {
+			f.Message = strings.Replace(f.Message, " has ", " probably has ", 1)
+			f.Fix += " To be sure, run envcheck in the environment itself."
+		}
+		f.Symptom = noKernelImage
+	}
+	p.report(f)
+}
+
+func describeKernels(cubins, ptx []string) string {
+	switch {
+	case len(ptx) == 0:
+		return "cubins for " + strings.Join(cubins, " ") + " and no PTX"
+	case len(cubins) == 0:
+		return "no cubins, and PTX for " + strings.Join(ptx, " ")
+	}
+	return "cubins for " + strings.Join(cubins, " ") + " and PTX for " + strings.Join(ptx, " ")
+}

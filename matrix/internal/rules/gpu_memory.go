@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"fmt"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/probe/env"
+)
+
+// A context with the cuBLAS, cuDNN and cuSOLVER handles fails with 768 MiB free on a large GPU, and fits in 1024.
+// It is smaller on a small GPU, which has fewer multiprocessors.
+const (
+	contextMiB   = 900
+	contextShare = 10
+)
+
+var gpuMemory = &Rule{
+	ID:   "gpu-memory",
+	Doc:  "too little GPU memory is free for a context and the library handles",
+	Idle: "free GPU memory was not measured",
+	Run: func(p *Pass) {
+		var short []finding.Evidence
+		var shortGPUs []resolve.GPU
+		devices := 0
+		for _, gpu := range p.GPUs() {
+			// A pasted listing mostly shows the job itself, running.
+			if gpu.Basis != env.Probed && p.MinFreeMiB == 0 {
+				continue
+			}
+			for name, memory := range measuredDevices(gpu) {
+				devices++
+				if *memory.FreeMiB < max(p.MinFreeMiB, min(contextMiB, memory.TotalMiB/contextShare)) {
+					short = append(short, fact(gpu.Origin, "%s has %d of %d MiB free", name, *memory.FreeMiB, memory.TotalMiB))
+					shortGPUs = append(shortGPUs, gpu)
+				}
+			}
+		}
+		p.Checked = devices > 0
+		if len(short) > 0 {
+			p.reportMemory(short, shortGPUs, devices)
+		}
+	},
+}
+
+// measuredDevices yields what a job would see of a GPU: the GPU itself, or its visible MIG slices.
+func measuredDevices(gpu resolve.GPU) func(func(string, env.Memory) bool) {
+	return func(yield func(string, env.Memory) bool) {
+		name := fmt.Sprint("GPU ", gpu.Index)
+		if !gpu.MIG && gpu.FreeMiB != nil {
+			yield(name, gpu.Memory)
+			return
+		}
+		for i, slice := range gpu.Slices {
+			if slice.Visible && slice.FreeMiB != nil && !yield(fmt.Sprintf("slice %d of %s", i, name), slice.Memory) {
+				return
+			}
+		}
+	}
+}
+
+func (p *Pass) reportMemory(short []finding.Evidence, gpus []resolve.GPU, devices int) {
+	f := finding.Finding{
+		Severity: finding.Error,
+		Subject:  RequireGPU,
+		GPUs:     gpuNames(gpus),
+		Message:  short[0].Fact + ", too little for a CUDA context and its library handles",
+		Evidence: short,
+		Symptom:  "CUDA out of memory, or an error from cublasCreate or cusolverDnCreate",
+		Fix:      "Stop the processes that nvidia-smi lists there, or choose another GPU with CUDA_VISIBLE_DEVICES.",
+	}
+	if p.MinFreeMiB > 0 {
+		f.Message = fmt.Sprintf("%s, and %d MiB are required", short[0].Fact, max(p.MinFreeMiB, contextMiB))
+		f.Evidence = append(f.Evidence, finding.Evidence{Fact: fmt.Sprintf("%d MiB must be free", p.MinFreeMiB), Source: "--min-free"})
+	} else if len(short) < devices {
+		f.Severity = finding.Warning
+		f.Message += "; a job that keeps to the other GPUs will run"
+	}
+	p.report(f)
+}

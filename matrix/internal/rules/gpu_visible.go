@@ -1,0 +1,73 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/probe/env"
+)
+
+var gpuVisible = &Rule{
+	ID:       "gpu-visible",
+	Doc:      "CUDA_VISIBLE_DEVICES or the container hides every GPU",
+	YieldsTo: []string{"driver-state"},
+	Idle:     "no machine's GPUs were looked for",
+	Run: func(p *Pass) {
+		if len(p.GPUs()) > 0 {
+			p.Checked = p.Env.Machine != nil
+			return
+		}
+		f := finding.Finding{Severity: finding.Error, Subject: RequireGPU, Symptom: "No CUDA GPUs are available"}
+		switch driver := p.Env.Driver; {
+		case len(p.AllGPUs) > 0:
+			p.describeHidden(&f)
+		case p.containerWithoutGPU() && (driver != nil || p.requires(RequireGPU)):
+			f.Message = "this container has no GPU"
+			f.Evidence = []finding.Evidence{{Fact: "it has no NVIDIA device", Source: "/dev"}}
+			f.Fix = "Start it with `docker run --gpus all` or `apptainer --nv`, or give the pod an nvidia.com/gpu limit."
+			if !p.requires(RequireGPU) {
+				f.Severity = finding.Note
+				f.Message += ", which is as it should be during an image build"
+			}
+		case p.Env.Machine != nil && driver != nil && driver.State == "":
+			f.Message = "the driver answers, but offers no GPU"
+			f.Evidence = []finding.Evidence{fact(driver.Origin, "driver %s lists no device", driver.Version)}
+			f.Fix = "Ask the scheduler or the container for a GPU (--gres=gpu:1, --gpus all). If there is neither, look at dmesg."
+		case p.requires(RequireGPU):
+			f.Message = "a GPU is required, and none was found"
+			f.Evidence = []finding.Evidence{{Fact: "a GPU is required", Source: "--require"}}
+			f.Fix = "Run this on a machine with an NVIDIA GPU, or name the target with --gpu."
+		default:
+			if p.Env.Machine != nil {
+				p.skip("this machine has no NVIDIA GPU")
+			}
+			return
+		}
+		p.reportAbout(Finding{Finding: f, Involves: []string{driverSubject}})
+	},
+}
+
+func (p *Pass) describeHidden(f *finding.Finding) {
+	const variable = "CUDA_VISIBLE_DEVICES"
+	f.GPUs = gpuNames(p.AllGPUs)
+	first := p.AllGPUs[0]
+	if !slices.ContainsFunc(p.AllGPUs, func(gpu resolve.GPU) bool { return !gpu.MIG || len(gpu.Slices) > 0 }) {
+		f.Message = "every GPU is in MIG mode and has no instance"
+		f.Evidence = []finding.Evidence{fact(first.Origin, "%s has no MIG instance", first.Label())}
+		f.Fix = "Create an instance with `nvidia-smi mig -cgi PROFILE -C`, or turn MIG mode off."
+		return
+	}
+	value := p.Env.Variables[variable]
+	f.Message = fmt.Sprintf("%s=%q hides every GPU", variable, value)
+	valid := "0"
+	if len(p.AllGPUs) > 1 {
+		valid = fmt.Sprintf("0 to %d", len(p.AllGPUs)-1)
+	}
+	f.Evidence = []finding.Evidence{
+		fact(env.Origin{Source: "the environment"}, "%s is %q", variable, value),
+		fact(first.Origin, "the valid indices are %s", valid),
+	}
+	f.Fix = fmt.Sprintf("Set it to indices or UUIDs that exist, or:\n$ unset %s", variable)
+}

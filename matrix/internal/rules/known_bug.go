@@ -1,0 +1,123 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
+)
+
+var knownBug = &Rule{
+	ID:       "known-bug",
+	Doc:      "a confirmed bug of these exact versions",
+	YieldsTo: []string{"gpu-cuda", "gpu-kernels", "cpu-build"},
+	Idle:     noFramework,
+	Run: func(p *Pass) {
+		for _, pkg := range p.Packages {
+			if pkg.Version == "" {
+				continue
+			}
+			for _, bug := range p.Tables.Bugs(pkg.Spec.Name) {
+				p.Checked = true
+				if p.buildHas(bug, pkg) {
+					p.judgeBug(bug, pkg)
+				}
+			}
+		}
+	},
+}
+
+func (p *Pass) buildHas(bug *tables.Bug, pkg *resolve.Package) bool {
+	_, workedAround := p.Env.Variables[bug.Unless]
+	needsGPU := bug.Capability != "" || bug.Models != "" || bug.CuDNN != ""
+	return version.Matches(pkg.Version, bug.Versions) && bug.Channel.Admits(pkg.Channel) && p.Target.In(bug.Platform) &&
+		(pkg.PyPI || !bug.PyPI) && !workedAround && (pkg.ForCUDA() || !needsGPU) &&
+		version.Within(pkg.CUDA, bug.CUDA) && (bug.CuDNN == "" || version.Within(p.CuDNN(pkg.Build), bug.CuDNN))
+}
+
+func (p *Pass) judgeBug(bug *tables.Bug, pkg *resolve.Package) {
+	neighbours, ok := p.neighboursFor(bug, pkg)
+	if !ok {
+		return
+	}
+	machine, ok := p.machineFor(bug)
+	if !ok {
+		return
+	}
+	f := finding.Finding{
+		Severity:  finding.Severity(bug.Severity),
+		Subject:   bug.ID,
+		Message:   fmt.Sprintf("%s: %s. Trigger: %s", pkg.Label(), bug.Summary, bug.Trigger),
+		Evidence:  []finding.Evidence{packageFact(pkg.Build)},
+		Symptom:   bug.Symptom,
+		Fix:       bug.Workaround,
+		Reference: bug.Link(),
+	}
+	if pkg.ForCUDA() {
+		f.Evidence[0] = buildFact(pkg.Build)
+	}
+	f.Evidence = slices.Concat(f.Evidence, neighbours, machine)
+	if bug.Capability != "" || bug.Models != "" {
+		gpus := slices.DeleteFunc(p.GPUs(), func(gpu resolve.GPU) bool {
+			return !version.Within(gpu.Capability, bug.Capability) ||
+				bug.Models != "" && !tables.Words(strings.ToLower(string(bug.Models))).Has(gpu.Model().Word)
+		})
+		if len(gpus) < max(1, bug.MinGPUs) {
+			return
+		}
+		f.GPUs, f.Evidence = gpuNames(gpus), append(f.Evidence, gpuFact(gpus[0]))
+	}
+	if pkg.Custom && f.Severity == finding.Error {
+		f.Severity = finding.Warning
+	}
+	p.reportAbout(Finding{Finding: f, Involves: []string{pkg.Spec.Name}})
+}
+
+// neighboursFor reports whether the other packages are as the bug needs them, with the evidence.
+func (p *Pass) neighboursFor(bug *tables.Bug, pkg *resolve.Package) ([]finding.Evidence, bool) {
+	var evidence []finding.Evidence
+	for _, name := range slices.Sorted(maps.Keys(bug.With)) {
+		other := p.Package(name)
+		if other == nil || !version.Matches(other.Version, bug.With[name]) || other.Spec.CondaOnly && other.Fact.Installer == env.Pip {
+			return nil, false
+		}
+		evidence = append(evidence, packageFact(other.Build))
+	}
+	// Only a list of everything that is installed, or will be, shows that a package is absent.
+	return evidence, bug.Without == "" || pkg.Fact.Complete && p.Package(bug.Without) == nil
+}
+
+// machineFor reports whether the machine is as the bug needs it, with the evidence.
+func (p *Pass) machineFor(bug *tables.Bug) ([]finding.Evidence, bool) {
+	var toolkit env.Toolkit
+	if p.Env.Toolkit != nil {
+		toolkit = *p.Env.Toolkit
+	}
+	var platform env.Platform
+	if p.Env.Platform != nil {
+		platform = *p.Env.Platform
+	}
+	var evidence []finding.Evidence
+	for _, condition := range []struct {
+		name, found, wanted string
+		origin              env.Origin
+	}{
+		{"driver", p.Driver.Version, bug.Driver, p.Driver.Origin},
+		{"the system's CUDA", toolkit.Version, bug.Toolkit, toolkit.Origin},
+		{"glibc", platform.Libc, bug.Libc, platform.Origin},
+	} {
+		if !version.Within(condition.found, condition.wanted) {
+			return nil, false
+		}
+		if condition.wanted != "" {
+			evidence = append(evidence, fact(condition.origin, "%s %s", condition.name, condition.found))
+		}
+	}
+	return evidence, true
+}

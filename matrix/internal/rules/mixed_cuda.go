@@ -1,0 +1,59 @@
+package rules
+
+import (
+	"fmt"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+)
+
+var mixedCUDA = &Rule{
+	ID:       "mixed-cuda",
+	Doc:      "packages that must agree were built for different CUDA versions",
+	YieldsTo: []string{"package-pair", "gpu-cuda"},
+	Idle:     "no two packages that must share their CUDA were found",
+	Run: func(p *Pass) {
+		for _, pkg := range p.Packages {
+			if host := p.Package(pkg.Spec.Host); host != nil && host.ForCUDA() {
+				p.judgeSharedCUDA(pkg, host)
+				p.judgeHostCUDA(pkg, host)
+			}
+		}
+	},
+}
+
+func (p *Pass) judgeSharedCUDA(pkg, host *resolve.Package) {
+	if len(pkg.Spec.SameCUDA) == 0 || !pkg.ForCUDA() {
+		return
+	}
+	p.Checked = true
+	if resolve.CUDAClash(pkg.Spec, pkg.Build, host.Build) == "" {
+		return
+	}
+	p.reportAbout(fault(pkg, finding.Finding{
+		Severity:  confirmed(pkg.Spec.Row, "same_cuda"),
+		Message:   fmt.Sprintf("%s is built for CUDA %s, and %s for %s", pkg.Label(), pkg.CUDA, host.Label(), host.CUDA),
+		Evidence:  []finding.Evidence{buildFact(pkg.Build), buildFact(host.Build)},
+		Symptom:   p.symptom(pkg, "an error on importing "+pkg.Fact.Name),
+		Fix:       fmt.Sprintf("Install the build of %s for CUDA %s.", pkg.Fact.Name, host.CUDA),
+		Reference: pkg.Spec.Link(),
+	}))
+}
+
+// judgeHostCUDA judges a package that serves a range of its host's CUDA releases.
+func (p *Pass) judgeHostCUDA(pkg, host *resolve.Package) {
+	need, wanted := pkg.Spec.NeedOn(tables.OnCUDA, pkg.Version, pkg.Channel, p.Target)
+	if need == nil || pkg.Custom {
+		return
+	}
+	p.Checked = true
+	if !version.Within(host.CUDA, wanted) {
+		p.reportAbout(needFault(pkg, need, finding.Finding{
+			Message:  fmt.Sprintf("%s serves CUDA %s, and %s is built for %s", pkg.Label(), inWords(wanted), host.Label(), host.CUDA),
+			Evidence: []finding.Evidence{packageFact(pkg.Build), buildFact(host.Build)},
+			Fix:      fmt.Sprintf("Install a release of %s that serves CUDA %s.", pkg.Fact.Name, host.CUDA),
+		}))
+	}
+}

@@ -1,0 +1,30 @@
+package rules
+
+import (
+	"fmt"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/version"
+)
+
+const numpyName = "numpy"
+
+var numpyABI = &Rule{
+	ID:       "numpy-abi",
+	Doc:      "a package meets a NumPy that it was not built for",
+	YieldsTo: []string{"python-version"},
+	Idle:     "NumPy, or a package that is bound to some of its releases, was not found",
+	Run: func(p *Pass) {
+		numpy := p.Package(numpyName)
+		p.Checked = numpy != nil && numpy.Version != "" && len(p.Frameworks()) > 0
+		p.eachNeedOn(numpy, func(pkg *resolve.Package, mismatch *resolve.Mismatch) {
+			f := unmetNeed(pkg, numpy, mismatch)
+			f.Fix = fmt.Sprintf("Use NumPy %s, or a release of %s that is built for NumPy %s.", inWords(mismatch.Wanted), pkg.Fact.Name, version.Major(numpy.Version))
+			if pkg.Custom {
+				f.Severity = finding.Warning
+			}
+			p.reportAbout(f)
+		})
+	},
+}

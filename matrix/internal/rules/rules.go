@@ -1,0 +1,215 @@
+// Package rules holds the checks, one to a file. A rule judges one concrete reading of an environment.
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/probe/env"
+)
+
+// Rule is one check.
+type Rule struct {
+	ID, Doc string
+	// YieldsTo names the rules whose finding, on the same package and GPUs, is the root of this one's.
+	YieldsTo []string
+	// Idle is the reason for not checking, where Run finds nothing to compare and gives none of its own.
+	Idle string
+	Run  func(*Pass)
+}
+
+// All lists the rules, root causes first.
+var All = []*Rule{
+	driverState, gpuVisible, driverGPU, missingPackage, cpuBuild, gpuCUDA, gpuKernels, driverCUDA, gpuMemory,
+	pythonVersion, packagePair, mixedCUDA, frameworkCUDA, cudnnVersion, duplicateInstall, numpyABI, gpuFeature,
+	knownBug, toolkitBuild, hostCompiler,
+}
+
+// Things that --require takes besides a package.
+const (
+	RequireGPU  = "gpu"
+	RequireNVCC = "nvcc"
+)
+
+// Options are the user's demands.
+type Options struct {
+	Require    []string
+	MinFreeMiB int
+}
+
+// Finding is a finding with what the engine needs to weigh it.
+type Finding struct {
+	finding.Finding
+	// Involves names the packages besides Subject whose own fault would explain this one.
+	Involves []string
+	// Breaks names what a warning says cannot work. Where that is required, the warning is an error.
+	Breaks []string
+}
+
+// Pass is one run of one rule.
+type Pass struct {
+	*resolve.Stack
+	Options
+	Rule     *Rule
+	Findings []Finding
+	// Skipped holds the reasons for what was not checked.
+	Skipped []string
+	// Checked is set once the rule has compared two facts.
+	Checked bool
+	// Compared is set once it has compared a build with a GPU, without which nothing passes.
+	Compared bool
+}
+
+// Run applies every rule.
+func Run(stack *resolve.Stack, options Options) []*Pass {
+	passes := make([]*Pass, len(All))
+	for i, rule := range All {
+		p := &Pass{Stack: stack, Options: options, Rule: rule}
+		rule.Run(p)
+		if !p.Checked && len(p.Skipped) == 0 {
+			p.Skipped = []string{rule.Idle}
+		}
+		passes[i] = p
+	}
+	return passes
+}
+
+func (p *Pass) report(f finding.Finding) { p.reportAbout(Finding{Finding: f}) }
+
+func (p *Pass) reportAbout(f Finding) {
+	f.Rule = p.Rule.ID
+	if f.Severity == finding.Warning && slices.ContainsFunc(f.Breaks, p.requires) {
+		f.Severity = finding.Error
+	}
+	if f.GPUs == nil {
+		f.GPUs = []string{}
+	}
+	p.Checked = true
+	p.Findings = append(p.Findings, f)
+}
+
+func (p *Pass) skip(format string, args ...any) {
+	if reason := fmt.Sprintf(format, args...); !slices.Contains(p.Skipped, reason) {
+		p.Skipped = append(p.Skipped, reason)
+	}
+}
+
+func (p *Pass) requires(name string) bool {
+	return slices.ContainsFunc(p.Require, func(required string) bool {
+		spec := p.Tables.Package(required)
+		return required == name || spec != nil && spec.Name == name
+	})
+}
+
+// symptom returns the package's own wording of what this rule predicts, or else the given one.
+func (p *Pass) symptom(pkg *resolve.Package, general string) string {
+	return cmp.Or(pkg.Spec.Symptoms[p.Rule.ID], general)
+}
+
+// confirmed is an error, unless it rests on a key of the row that is not verified.
+func confirmed(row tables.Row, keys ...string) finding.Severity {
+	if slices.ContainsFunc(keys, row.Unverified.Has) {
+		return finding.Warning
+	}
+	return finding.Error
+}
+
+// fault is a finding that a package cannot work. For an optional package that is a warning.
+func fault(pkg *resolve.Package, f finding.Finding) Finding {
+	f.Subject = pkg.Spec.Name
+	result := Finding{Finding: f, Involves: []string{pkg.Spec.Host}}
+	if f.Severity == finding.Error && pkg.Spec.Role == tables.Accelerator {
+		result.Severity, result.Breaks = finding.Warning, []string{pkg.Spec.Name}
+	}
+	return result
+}
+
+func fact(origin env.Origin, format string, args ...any) finding.Evidence {
+	return finding.Evidence{Fact: fmt.Sprintf(format, args...), Source: cmp.Or(origin.Source, "the input")}
+}
+
+func matrixFact(row tables.Row, format string, args ...any) finding.Evidence {
+	text := fmt.Sprintf(format, args...)
+	if row.Unverified != "" {
+		text += " (in part unverified)"
+	}
+	return finding.Evidence{Fact: text, Source: "matrix"}
+}
+
+func packageFact(b resolve.Build) finding.Evidence {
+	return reasonedFact(b, b.Label())
+}
+
+func buildFact(b resolve.Build) finding.Evidence {
+	text := b.Label() + " for CUDA " + b.CUDA
+	if b.CUDA == env.CPU {
+		text = b.Label() + ", CPU build"
+	}
+	if b.Why != "" {
+		text += ", going by " + b.Why
+	}
+	return reasonedFact(b, text)
+}
+
+func reasonedFact(b resolve.Build, text string) finding.Evidence {
+	if b.Fact.Version == "" && b.Version != "" {
+		text += "; that is the newest release that fits " + cmp.Or(b.Fact.Range, "the other packages")
+	}
+	return fact(b.Fact.Origin, "%s", text)
+}
+
+func gpuFact(gpu resolve.GPU) finding.Evidence {
+	if gpu.Name == gpu.Generation() {
+		return fact(gpu.Origin, "compute capability %s", gpu.Capability)
+	}
+	return fact(gpu.Origin, "%s is %s", gpu.Label(), gpu.Generation())
+}
+
+func gpuNames(gpus []resolve.GPU) []string {
+	var names []string
+	for _, gpu := range gpus {
+		if name := cmp.Or(gpu.Name, gpu.Label()); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// generations returns the visible GPUs by capability, and notes those that cannot be judged.
+func (p *Pass) generations() [][]resolve.GPU {
+	gpus := p.GPUs()
+	if len(gpus) == 0 {
+		p.skip("no GPU was found or given; name one with --gpu")
+	}
+	for _, gpu := range gpus {
+		if gpu.Architecture == nil {
+			p.skip("the matrix of %s does not know %s; name its compute capability with --gpu", p.Tables.Date(),
+				strings.TrimSpace(gpu.Label()+" "+gpu.Capability))
+		}
+	}
+	return p.Generations()
+}
+
+// cudaFrameworks returns the frameworks that are built for CUDA, and notes those of which that is not known.
+func (p *Pass) cudaFrameworks() []*resolve.Package {
+	for _, pkg := range p.Frameworks() {
+		switch {
+		case pkg.Vendor != "":
+			p.skip("%s is built for %s", pkg.Label(), pkg.Vendor)
+		case pkg.CUDA == env.CPU:
+			p.skip("%s is a CPU build", pkg.Label())
+		case pkg.CUDA == "" && pkg.Version != "" && !pkg.Custom && pkg.Spec.Releases != "" && !pkg.Spec.Lists(pkg.Version):
+			p.skip("the matrix of %s does not know %s", p.Tables.Date(), pkg.Label())
+		case pkg.CUDA == "":
+			p.skip("the input does not say which CUDA %s is built for", pkg.Label())
+		}
+	}
+	return p.CUDAFrameworks()
+}
+
+const noFramework = "no GPU framework was found"

@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/version"
+)
+
+const noNVCC = "no nvcc was found or given"
+
+var toolkitBuild = &Rule{
+	ID:       "toolkit-build",
+	Doc:      "nvcc cannot build extensions for this framework or GPU",
+	YieldsTo: []string{"gpu-cuda"},
+	Idle:     "there is no framework or GPU for nvcc to build for",
+	Run: func(p *Pass) {
+		nvcc := p.NVCC()
+		switch {
+		case nvcc == nil && p.requires(RequireNVCC):
+			p.report(finding.Finding{
+				Severity: finding.Error,
+				Subject:  RequireNVCC,
+				Message:  "nvcc is required, and none was found",
+				Evidence: []finding.Evidence{{Fact: "nvcc is required", Source: "--require"}},
+				Symptom:  "CUDA_HOME environment variable is not set, or nvcc: not found",
+				Fix:      "Install the CUDA toolkit (a devel image, or conda's cuda-nvcc), and point CUDA_HOME at it.",
+			})
+		case nvcc == nil:
+			p.skip(noNVCC)
+		default:
+			if !p.judgeNVCCForFrameworks(nvcc) {
+				p.judgeNVCCForGPUs(nvcc)
+			}
+		}
+	},
+}
+
+// cannotBuild is a warning: a job that compiles nothing runs all the same.
+func cannotBuild(f finding.Finding, involves ...string) Finding {
+	f.Subject, f.Severity = RequireNVCC, finding.Warning
+	return Finding{Finding: f, Involves: involves, Breaks: []string{RequireNVCC}}
+}
+
+// judgeNVCCForFrameworks reports whether it found that nvcc is of no use.
+func (p *Pass) judgeNVCCForFrameworks(nvcc *resolve.Library) bool {
+	for _, pkg := range p.CUDAFrameworks() {
+		if !pkg.Spec.Extensions {
+			continue
+		}
+		p.Checked = true
+		f := finding.Finding{Evidence: []finding.Evidence{fact(nvcc.Origin, "%s", nvcc.Label), buildFact(pkg.Build)}}
+		switch {
+		case version.Major(nvcc.Version) != version.Major(pkg.CUDA) || !p.RuntimeFits(pkg.Build, nvcc.Version):
+			f.Message = fmt.Sprintf("%s cannot build extensions for %s, which is built for CUDA %s; a job that compiles nothing is not affected",
+				nvcc.Label, pkg.Label(), pkg.CUDA)
+			f.Symptom = p.symptom(pkg, "a failed extension build")
+			f.Fix = fmt.Sprintf("To build extensions, install the CUDA %s toolkit and point CUDA_HOME at it.", pkg.CUDA)
+			p.reportAbout(cannotBuild(f, pkg.Spec.Name))
+			return true
+		case !version.Same(nvcc.Version, pkg.CUDA):
+			f.Severity, f.Subject = finding.Note, RequireNVCC
+			f.Message = fmt.Sprintf("%s is not the CUDA %s of %s; within one major release, extensions build", nvcc.Label, pkg.CUDA, pkg.Label())
+			p.report(f)
+		}
+	}
+	return false
+}
+
+func (p *Pass) judgeNVCCForGPUs(nvcc *resolve.Library) {
+	involves := []string{toolkitSubject}
+	for _, pkg := range p.Frameworks() {
+		involves = append(involves, pkg.Spec.Name)
+	}
+	for _, gpus := range p.Generations() {
+		p.Checked = true
+		gpu, architecture := gpus[0], gpus[0].Architecture
+		f := finding.Finding{
+			GPUs:      gpuNames(gpus),
+			Message:   fmt.Sprintf("%s cannot compile for the %s (%s); a job that compiles nothing is not affected", nvcc.Label, gpu.Label(), gpu.Capability),
+			Evidence:  []finding.Evidence{fact(nvcc.Origin, "%s", nvcc.Label), gpuFact(gpu)},
+			Symptom:   "nvcc fatal: Unsupported gpu architecture",
+			Reference: architecture.Link(),
+		}
+		_, targetsChosen := p.Env.Variables["TORCH_CUDA_ARCH_LIST"]
+		switch {
+		case resolve.CUDADropped(nvcc.Version, architecture):
+			f.Fix = fmt.Sprintf("To build extensions, use CUDA %s or earlier.", architecture.LastCUDA)
+		case resolve.CUDATooOld(nvcc.Version, architecture):
+			f.Fix = fmt.Sprintf("To build extensions, use CUDA %s or later.", cmp.Or(architecture.FirstNVCC, architecture.MinCUDA))
+		case version.Below(nvcc.Version, architecture.FirstNVCC) && !targetsChosen:
+			f.Fix = fmt.Sprintf("To build extensions, use CUDA %s or later, or set TORCH_CUDA_ARCH_LIST=%s.0, whose code this GPU runs.",
+				architecture.FirstNVCC, version.Major(gpu.Capability))
+		default:
+			continue
+		}
+		p.reportAbout(cannotBuild(f, involves...))
+	}
+}

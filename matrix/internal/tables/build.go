@@ -1,0 +1,96 @@
+package tables
+
+import (
+	"cmp"
+	"slices"
+
+	"envcheck/matrix/internal/version"
+)
+
+// Build stands for every combination of its versions, channels, platforms and CUDA releases.
+type Build struct {
+	Versions                string
+	Channel, Platform, CUDA Words
+	Traits
+	Row
+}
+
+// Traits is what a build holds and what it loads.
+type Traits struct {
+	Cubins, PTX Words
+	// CuDNN is the version that it was built against, or only its major where the minor is free.
+	CuDNN string
+	// Runtime says where its CUDA libraries come from, and CuDNNFrom its cuDNN where that differs.
+	Runtime   string
+	CuDNNFrom string `toml:"cudnn_from"`
+	// Loads is the range of CUDA runtimes that it accepts, where the soname of libcudart does not tell.
+	Loads string
+	// PyPI marks the wheel that a bare `pip install` gets.
+	PyPI bool
+}
+
+// Where a build's libraries come from.
+const (
+	Bundled    = "bundled" // its own folder
+	FromWheels = "wheels"  // the nvidia-* wheels
+	FromConda  = "conda"   // conda packages
+	FromSystem = "system"  // wherever the loader finds them
+)
+
+// Wheel is the channel of everything that pip installs.
+const Wheel = "wheel"
+
+// Artifact is one file that can be installed.
+type Artifact struct {
+	Version, Channel, CUDA string
+	Traits
+	Row
+}
+
+// Artifacts returns the builds of one version for a platform. The caller must not change them.
+func (p *Package) Artifacts(v string, target Target) []Artifact {
+	type key struct {
+		version string
+		target  Target
+	}
+	if known, ok := p.artifacts.Load(key{v, target}); ok {
+		return known.([]Artifact)
+	}
+	var artifacts []Artifact
+	for _, build := range p.Builds {
+		if !target.In(build.Platform) || !version.Matches(v, build.Versions) {
+			continue
+		}
+		for _, channel := range cmp.Or(build.Channel, Wheel).List() {
+			for _, cuda := range build.CUDA.List() {
+				if !slices.ContainsFunc(artifacts, func(a Artifact) bool { return a.Channel == channel && a.CUDA == cuda }) {
+					artifacts = append(artifacts, p.WithDefaults(Artifact{v, channel, cuda, build.Traits, build.Row}, target))
+				}
+			}
+		}
+	}
+	p.artifacts.Store(key{v, target}, artifacts)
+	return artifacts
+}
+
+// WithDefaults fills in the traits that an artifact leaves out.
+func (p *Package) WithDefaults(a Artifact, target Target) Artifact {
+	for _, row := range p.Defaults {
+		if !row.CUDA.Admits(a.CUDA) || !row.Channel.Admits(a.Channel) || !target.In(row.Platform) ||
+			!version.Matches(a.Version, row.Versions) {
+			continue
+		}
+		before := a.Traits
+		a.Cubins = cmp.Or(a.Cubins, row.Cubins)
+		a.PTX = cmp.Or(a.PTX, row.PTX)
+		a.CuDNN = cmp.Or(a.CuDNN, row.CuDNN)
+		a.Runtime = cmp.Or(a.Runtime, row.Runtime)
+		a.CuDNNFrom = cmp.Or(a.CuDNNFrom, row.CuDNNFrom)
+		a.Loads = cmp.Or(a.Loads, row.Loads)
+		a.PyPI = a.PyPI || row.PyPI
+		if a.Traits != before && row.Unverified != "" {
+			a.Unverified += " " + row.Unverified
+		}
+	}
+	return a
+}

@@ -1,0 +1,176 @@
+package tables
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"envcheck/matrix/internal/version"
+)
+
+// Package is all that the matrix knows of one project, under all of its distribution names.
+type Package struct {
+	Name string `toml:"-"`
+	Role string
+	// Host is the framework that this package plugs into.
+	Host string
+	// Variants maps other distribution names to the CUDA that the name implies: "11", "11.3", "cpu" or "".
+	Variants map[string]string
+	// Exclusive is set where two variants overwrite each other's files.
+	Exclusive bool
+	// Provides says what a library is to a framework: one of the Provides constants.
+	Provides string
+	// Selects is set for a conda package whose version makes the solver choose a framework's CUDA.
+	Selects bool
+	// Pulls names the packages that come with it where a project file does not list them.
+	Pulls Words
+	// NeedsCUDA is set for a package that is of no use without a CUDA build of its host.
+	NeedsCUDA bool `toml:"needs_cuda"`
+	// CondaOnly is set for a package that only conda pulls in.
+	CondaOnly bool `toml:"conda_only"`
+	// ComesWith names a package that installs this one unasked, so that its presence shows no wish to use it.
+	ComesWith string `toml:"comes_with"`
+	// Extensions is set where people compile extensions for it with the system's nvcc.
+	Extensions bool
+	// Index is the URL of its own wheel index; {tag} stands for "cu118" or "cpu".
+	Index    string
+	Releases Words
+	Builds   []*Build
+	// Defaults fill in what the Builds that they match leave out.
+	Defaults []*Build
+	// WindowsLikeLinux is set where a channel with no Windows rows for a release has the builds that it has for Linux.
+	WindowsLikeLinux bool `toml:"windows_like_linux"`
+	// FollowsHost is set where each release is built once for each build of its host.
+	FollowsHost bool `toml:"follows_host"`
+	// SameCUDA pairs a range of its versions with what it must share with its host's CUDA: "major" or "minor".
+	SameCUDA [][2]string `toml:"same_cuda"`
+	Needs    []*Need
+	// Symptoms maps a rule to the error that this package then gives.
+	Symptoms map[string]string
+	Row
+
+	artifacts sync.Map
+}
+
+// The roles of a package.
+const (
+	Framework   = "framework"   // runs the GPU work
+	Companion   = "companion"   // a part of a framework; where it does not fit, the job fails
+	Accelerator = "accelerator" // optional; where it does not fit, the job can do without
+	Library     = "library"     // judged only through the packages that need it
+)
+
+// What a library provides, and what a Need can be on besides a package.
+const (
+	ProvidesCUDA  = "cuda"
+	ProvidesCuDNN = "cudnn"
+	ProvidesNVCC  = "nvcc"
+	OnCUDA        = "cuda"
+	OnGPU         = "gpu"
+)
+
+// Need says which versions of one other thing each version of a package works with.
+type Need struct {
+	On string
+	// Ranges pairs a range of this package's versions with the range that it needs. There {version} is its own.
+	Ranges            [][2]string
+	Platform, Channel Words
+	// Exact is set where even another patch release fails.
+	Exact bool
+	// Undeclared is set where the package's metadata does not state the need, so that no installer honours it.
+	Undeclared bool
+	// Optional is set where only a part of the package then fails.
+	Optional bool
+	Symptom  string
+	Row
+}
+
+// Target is a platform, as in linux and amd64.
+type Target struct{ OS, Arch string }
+
+// In reports whether a list such as "linux/amd64 windows" admits the target.
+func (t Target) In(platforms Words) bool {
+	return platforms.Admits(t.OS) || platforms.Has(t.OS+"/"+t.Arch)
+}
+
+// NeedOn returns what one version needs of another thing, or nil. An empty channel fits every Need.
+func (p *Package) NeedOn(other, ownVersion, channel string, target Target) (*Need, string) {
+	for _, need := range p.Needs {
+		if need.On != other || !target.In(need.Platform) || channel != "" && !need.Channel.Admits(channel) {
+			continue
+		}
+		if wanted, ok := Pick(need.Ranges, ownVersion); ok {
+			return need, strings.ReplaceAll(wanted, "{version}", ownVersion)
+		}
+	}
+	return nil, ""
+}
+
+// Needed lists, once each, the things that the package has a Need on.
+func (p *Package) Needed() []string {
+	var others []string
+	for _, need := range p.Needs {
+		if !slices.Contains(others, need.On) {
+			others = append(others, need.On)
+		}
+	}
+	return others
+}
+
+// Pick returns the value of the first pair whose range holds a version.
+func Pick(pairs [][2]string, v string) (string, bool) {
+	for _, pair := range pairs {
+		if version.Matches(v, pair[0]) {
+			return pair[1], true
+		}
+	}
+	return "", false
+}
+
+// Lists reports whether v is one of the known releases, or a post-release of one.
+func (p *Package) Lists(v string) bool {
+	return slices.ContainsFunc(p.Releases.List(), func(release string) bool {
+		return version.Order(version.Numeric(release), version.Numeric(v)) == 0
+	})
+}
+
+// fillFrom lays p over a description of lower rank.
+func (p *Package) fillFrom(under *Package) {
+	p.Role = cmp.Or(p.Role, under.Role)
+	p.Host = cmp.Or(p.Host, under.Host)
+	p.Provides = cmp.Or(p.Provides, under.Provides)
+	p.Index = cmp.Or(p.Index, under.Index)
+	p.Pulls = cmp.Or(p.Pulls, under.Pulls)
+	p.Source = cmp.Or(p.Source, under.Source)
+	p.ComesWith = cmp.Or(p.ComesWith, under.ComesWith)
+	p.NeedsCUDA = p.NeedsCUDA || under.NeedsCUDA
+	p.Unverified = cmp.Or(p.Unverified, under.Unverified)
+	p.CondaOnly = p.CondaOnly || under.CondaOnly
+	p.Exclusive = p.Exclusive || under.Exclusive
+	p.Selects = p.Selects || under.Selects
+	p.Extensions = p.Extensions || under.Extensions
+	p.WindowsLikeLinux = p.WindowsLikeLinux || under.WindowsLikeLinux
+	p.FollowsHost = p.FollowsHost || under.FollowsHost
+	p.Builds = append(p.Builds, under.Builds...)
+	p.Defaults = append(p.Defaults, under.Defaults...)
+	p.SameCUDA = append(p.SameCUDA, under.SameCUDA...)
+	p.Needs = append(p.Needs, under.Needs...)
+	p.Variants = overlay(p.Variants, under.Variants)
+	p.Symptoms = overlay(p.Symptoms, under.Symptoms)
+	if p.Releases == "" {
+		p.Releases = under.Releases
+		return
+	}
+	releases := append(p.Releases.List(), under.Releases.List()...)
+	slices.SortFunc(releases, version.Order)
+	p.Releases = Words(strings.Join(slices.Compact(releases), " "))
+}
+
+func overlay(over, under map[string]string) map[string]string {
+	merged := make(map[string]string, len(over)+len(under))
+	maps.Copy(merged, under)
+	maps.Copy(merged, over)
+	return merged
+}

@@ -1,0 +1,158 @@
+// Package tables holds the compatibility matrix: its format, its loading and its look-ups.
+// In every list the first row that fits wins, and a site's rows come before the embedded ones.
+package tables
+
+import (
+	"slices"
+	"strings"
+)
+
+// Schema is the version of the matrix format.
+const Schema = 1
+
+// File is one TOML file of the matrix, embedded or a site's own.
+type File struct {
+	Schema int
+	Date   string
+	// Covers names the distributions for which an embedded file is decoded. A name may end in *.
+	Covers Words
+	// Source gives a short id to each source that this file's rows name.
+	Source       map[string]string
+	Architecture []*Architecture
+	GPU          []*GPU
+	GPUWords     GPUWords `toml:"gpu_words"`
+	Cloud        []*Cloud
+	CUDA         []*CUDA
+	Driver       []*Driver
+	CuDNN        []*CuDNN
+	Channel      []*Channel
+	Package      map[string]*Package
+	Bug          []*Bug
+}
+
+// Words is a list written as one string, with spaces between its items.
+type Words string
+
+// List returns the items.
+func (w Words) List() []string { return strings.Fields(string(w)) }
+
+// Has reports whether word is an item.
+func (w Words) Has(word string) bool { return slices.Contains(w.List(), word) }
+
+// Admits is Has for a filter, which admits everything when it is empty.
+func (w Words) Admits(word string) bool { return w == "" || w.Has(word) }
+
+// Row is what every row says about itself.
+type Row struct {
+	Source string
+	// Unverified names the keys of this row that no source confirms. They never cause an error.
+	Unverified Words
+}
+
+// Architecture is one compute capability.
+type Architecture struct {
+	Capability, Family string
+	// MinCUDA is the oldest CUDA whose builds work on it; FirstNVCC the oldest that compiles for it.
+	MinCUDA     string `toml:"min_cuda"`
+	FirstNVCC   string `toml:"first_nvcc"`
+	LastCUDA    string `toml:"last_cuda"`
+	FirstDriver string `toml:"first_driver"`
+	LastDriver  string `toml:"last_driver"`
+	Tegra       bool
+	// SharesFrom is the CUDA from which a Tegra runs the cubins of other GPUs.
+	SharesFrom string `toml:"shares_from"`
+	// SameAs is another number for the same chip.
+	SameAs string `toml:"same_as"`
+	Row
+}
+
+// GPU is a group of models. Several capabilities mean that the name was sold with several chips.
+type GPU struct {
+	Capability Words
+	Segment    string
+	Names      []string
+	Row
+}
+
+// Segments of GPU that a rule tells apart.
+const (
+	SegmentDatacenter = "datacenter"
+	SegmentConsumer   = "consumer"
+)
+
+// GPUWords is the vocabulary of GPU names.
+type GPUWords struct {
+	// Noise is dropped, and a Series may be left out.
+	Noise, Series Words
+	// A Prefix or a Suffix is often typed without its space.
+	Prefix, Suffix Words
+	// Model holds the words that name a model without a digit.
+	Model Words
+	// Foreign marks another maker's GPU.
+	Foreign Words
+}
+
+// Cloud is a group of instance types with one kind of GPU.
+type Cloud struct {
+	// Types are patterns in which * stands for any text.
+	Types Words
+	GPU   string
+	Row
+}
+
+// CUDA is one minor release of the toolkit.
+type CUDA struct {
+	Version          string
+	MinDriver        string `toml:"min_driver"`
+	MinWindowsDriver string `toml:"min_windows_driver"`
+	PTX              string
+	MaxGCC           string `toml:"max_gcc"`
+	// Runtime is the version in libcudart's soname. Releases that share it stand in for each other.
+	Runtime string
+	Row
+}
+
+// Driver is one driver branch, with the newest CUDA and PTX that it knows.
+type Driver struct {
+	Branch, CUDA, PTX string
+	Row
+}
+
+// CuDNN is a range of cuDNN releases, with the GPUs that it serves.
+type CuDNN struct {
+	Versions, Capability string
+	Row
+}
+
+// Channel is a conda channel whose builds the matrix lists.
+type Channel struct {
+	Name string
+	// Aliases are other channels with the same recipes.
+	Aliases Words
+	// Marks are parts of a build string that give the channel away.
+	Marks Words
+	Row
+}
+
+// Bug is a known fault. It applies where every condition that is set holds.
+type Bug struct {
+	ID, Severity string
+	// Package has the bug; Versions, CUDA, CuDNN, Channel and PyPI are about its build.
+	Package, Versions, CUDA, CuDNN string
+	Channel                        Words
+	PyPI                           bool
+	// With maps other packages to the versions in which they must be present. Without names one that must be absent.
+	With       map[string]string
+	Without    string
+	Capability string
+	Models     Words
+	MinGPUs    int `toml:"min_gpus"`
+	Platform   Words
+	Driver     string
+	Toolkit    string
+	Libc       string
+	// Unless is a variable that, when set, is the workaround.
+	Unless                                string
+	Summary, Trigger, Symptom, Workaround string
+	Row
+}

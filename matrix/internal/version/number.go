@@ -1,0 +1,110 @@
+// Package version compares versions: plain numbers for CUDA, cuDNN, drivers and GPUs, and PEP 440 for packages.
+package version
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// Fields returns the leading dotted numbers of a version: 535, 104 and 5 for "535.104.05".
+func Fields(v string) []int {
+	fields := make([]int, 0, 4)
+	for field := range strings.SplitSeq(Numeric(v), ".") {
+		number, err := strconv.Atoi(field)
+		if err != nil {
+			break
+		}
+		fields = append(fields, number)
+	}
+	return fields
+}
+
+// Numeric returns the leading dotted numbers as text: "1.13.0" for "1.13.0.dev20220626".
+func Numeric(v string) string {
+	end := 0
+	for end < len(v) && (v[end] == '.' || '0' <= v[end] && v[end] <= '9') {
+		end++
+	}
+	return strings.TrimRight(v[:end], ".")
+}
+
+// IsNumber reports whether v is dotted numbers and nothing else.
+func IsNumber(v string) bool {
+	return v != "" && Numeric(v) == v && len(Fields(v)) == strings.Count(v, ".")+1
+}
+
+// Compare orders two versions on the fields that both have, so that driver "535" equals "535.104.05".
+func Compare(a, b string) int {
+	left, right := Fields(a), Fields(b)
+	for i := range min(len(left), len(right)) {
+		if order := cmp.Compare(left[i], right[i]); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// Below reports whether a is certainly older than b. It is false where either is not known.
+func Below(a, b string) bool { return Compare(a, b) < 0 }
+
+// Same reports whether both versions are known and agree on the fields that both have.
+func Same(a, b string) bool { return Numeric(a) != "" && Numeric(b) != "" && Compare(a, b) == 0 }
+
+// Major returns the first field.
+func Major(v string) string { return first(v, 1) }
+
+// Minor returns the first two fields.
+func Minor(v string) string { return first(v, 2) }
+
+func first(v string, count int) string {
+	fields := strings.Split(Numeric(v), ".")
+	return strings.Join(fields[:min(count, len(fields))], ".")
+}
+
+// Within reports whether a CUDA, cuDNN, driver or capability number lies in a range such as "11.3", "11.1 - 11.7",
+// ">=9.11" or "7.5 || 8.6". An empty range holds every version; an unknown version lies in no other.
+func Within(v, numberRange string) bool {
+	if numberRange == "" {
+		return true
+	}
+	constraint, err := numberConstraint(numberRange)
+	fields := Fields(v)
+	if err != nil || len(fields) == 0 {
+		return false
+	}
+	fields = append(fields, 0, 0)
+	return constraint.Check(semver.New(uint64(fields[0]), uint64(fields[1]), uint64(fields[2]), "", ""))
+}
+
+// CheckNumberRange reports a range that Within cannot read.
+func CheckNumberRange(numberRange string) error {
+	if numberRange == "" {
+		return nil
+	}
+	if _, err := numberConstraint(numberRange); err != nil {
+		return fmt.Errorf("%q is not a version range", numberRange)
+	}
+	return nil
+}
+
+var numberConstraint = memoize(semver.NewConstraint)
+
+// memoize keeps what parse returns, since a search for a fix asks about the same few ranges thousands of times.
+func memoize[T any](parse func(string) (T, error)) func(string) (T, error) {
+	var parsed sync.Map
+	return func(text string) (T, error) {
+		if value, ok := parsed.Load(text); ok {
+			return value.(T), nil
+		}
+		value, err := parse(text)
+		if err == nil {
+			parsed.Store(text, value)
+		}
+		return value, err
+	}
+}

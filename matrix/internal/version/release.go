@@ -1,0 +1,111 @@
+package version
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	pep440 "deps.dev/util/semver"
+)
+
+// IsPreRelease reports whether a package version is a nightly, an alpha or the like.
+func IsPreRelease(v string) bool {
+	rest := strings.TrimLeft(v[len(Numeric(v)):], ".-_")
+	return rest != "" && (!strings.HasPrefix(rest, "post") || strings.Contains(rest, "dev"))
+}
+
+// Order sorts package versions, oldest first. A pre-release ranks with the release that it leads to.
+func Order(a, b string) int {
+	return cmp.Or(slices.Compare(padded(a), padded(b)), cmp.Compare(post(a), post(b)))
+}
+
+func padded(v string) []int {
+	fields := Fields(v)
+	for len(fields) < 4 {
+		fields = append(fields, 0)
+	}
+	return fields
+}
+
+// post returns the number of a post-release, or -1.
+func post(v string) int {
+	_, after, found := strings.Cut(v, "post")
+	if number, err := strconv.Atoi(after); found && err == nil {
+		return number
+	}
+	return -1
+}
+
+// Matches reports whether a package version lies in a range. Alternatives are joined by "||", and each is a release
+// with all below it ("1.8" holds 1.8.1), a span ("1.8 - 1.10.1", ends included) or a PEP 440 specifier.
+// An empty range holds every version; an unknown version lies in no other.
+func Matches(v, releaseRange string) bool {
+	if releaseRange == "" {
+		return true
+	}
+	alternatives, err := releaseMatchers(releaseRange)
+	if err != nil || Numeric(v) == "" {
+		return false
+	}
+	if IsPreRelease(v) {
+		v = Numeric(v)
+	}
+	return slices.ContainsFunc(alternatives, func(holds matcher) bool { return holds(v) })
+}
+
+// CheckReleaseRange reports a range that Matches cannot read.
+func CheckReleaseRange(releaseRange string) error {
+	if releaseRange == "" {
+		return nil
+	}
+	_, err := releaseMatchers(releaseRange)
+	return err
+}
+
+type matcher func(v string) bool
+
+var releaseMatchers = memoize(func(releaseRange string) ([]matcher, error) {
+	var alternatives []matcher
+	for text := range strings.SplitSeq(releaseRange, "||") {
+		holds, ok := parseAlternative(strings.TrimSpace(text))
+		if !ok {
+			return nil, fmt.Errorf("%q is not a version range", releaseRange)
+		}
+		alternatives = append(alternatives, holds)
+	}
+	return alternatives, nil
+})
+
+func parseAlternative(text string) (matcher, bool) {
+	if text == "" {
+		return nil, false
+	}
+	if strings.ContainsAny(text[:1], "<>=!~") {
+		constraint, err := pep440.PyPI.ParseConstraint(strings.ReplaceAll(text, "===", "=="))
+		if err != nil {
+			return nil, false
+		}
+		return constraint.Match, true
+	}
+	low, high, isSpan := strings.Cut(text, " - ")
+	if !isSpan {
+		high = low
+	}
+	isRelease := func(v string) bool { return IsNumber(v) || post(v) >= 0 && IsNumber(Numeric(v)) }
+	if !isRelease(low) || !isRelease(high) {
+		return nil, false
+	}
+	return func(v string) bool { return Order(v, low) >= 0 && reaches(high, v) }, true
+}
+
+// reaches reports whether v is no later than the last release that high stands for.
+func reaches(high, v string) bool {
+	if post(high) >= 0 {
+		return Order(v, high) <= 0
+	}
+	limit := Fields(high)
+	fields := padded(v)
+	return slices.Compare(fields[:min(len(limit), len(fields))], limit) <= 0
+}

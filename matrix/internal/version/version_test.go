@@ -1,0 +1,30 @@
+package version
+
+import "testing"
+
+func TestMatches(t *testing.T) {
+	for _, c := range []struct {
+		v, releaseRange string
+		want            bool
+	}{
+		{"1.8.1", "1.8", true}, {"1.80.0", "1.8", false}, {"1.10", "1.10.0", true}, {"1.0.1.post2", "1.0.1", true},
+		{"1.10.2", "1.8 - 1.10", true}, {"1.10.2", "1.8 - 1.10.1", false}, {"1.7.1", "1.8 - 1.10", false},
+		{"2.7", "2.7 || 3.5 - 3.8", true}, {"3.4", "2.7 || 3.5 - 3.8", false},
+		{"0.0.22.post4", "==0.0.22", false}, {"0.0.22.post4", "0.0.22.post1 - 0.0.22.post7", true},
+		{"2.3.0.dev20240101", "<2.3", false}, {"1.9.1", "~=1.9.0", true}, {"0.9.0.1", "<=0.9.0", false},
+		{"", "", true}, {"", ">=1", false}, {"1", "nonsense", false},
+	} {
+		if got := Matches(c.v, c.releaseRange); got != c.want {
+			t.Errorf("Matches(%q, %q) = %v", c.v, c.releaseRange, got)
+		}
+	}
+}
+
+func TestNumbersCompareFieldByField(t *testing.T) {
+	if !Below("570.86.16", "570.124.06") || Below("535", "535.104.05") || Below("", "1") || Below("1", "") {
+		t.Error("Below is wrong")
+	}
+	if !Within("8.9.2.26", "8.9 - 9.10") || !Within("525.60.13", "<525.105") || Within("cpu", ">=10") || !Within("11.8", "11") {
+		t.Error("Within is wrong")
+	}
+}

@@ -1,0 +1,129 @@
+package matrix
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
+)
+
+// summary describes a stack to people, from the GPU up.
+func summary(stack *resolve.Stack) []finding.StackRow {
+	rows := gpuRows(stack.AllGPUs)
+	add := func(label, value string, details ...string) {
+		details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
+		rows = append(rows, finding.StackRow{Label: label, Value: cmp.Or(value, "unknown"), Detail: strings.Join(details, ", ")})
+	}
+	e := stack.Env
+	if e.Driver != nil {
+		add("Driver", e.Driver.Version, driverDetail(stack))
+	}
+	for _, role := range []string{tables.Framework, tables.Companion, tables.Accelerator} {
+		for _, p := range stack.Select(func(p *resolve.Package) bool { return p.Spec.Role == role }) {
+			add(p.Fact.Name, cmp.Or(p.Version, p.Fact.Range), buildDetails(stack, p)...)
+		}
+	}
+	if e.Python != nil {
+		add("Python", e.Python.Version, e.Python.Path)
+	}
+	if e.Toolkit != nil && e.Toolkit.Version != "" {
+		add("Toolkit", e.Toolkit.Version, e.Toolkit.Path, when(e.Toolkit.RuntimeOnly, "no nvcc"))
+	}
+	if e.CuDNN != nil {
+		add("cuDNN", e.CuDNN.Version, "the system's")
+	}
+	return rows
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// gpuRows gives one row to each run of like GPUs.
+func gpuRows(gpus []resolve.GPU) []finding.StackRow {
+	var rows []finding.StackRow
+	for start := 0; start < len(gpus); {
+		first, end := gpus[start], start+1
+		for end < len(gpus) && gpus[end].Name == first.Name && gpus[end].Visible == first.Visible && !first.MIG && !gpus[end].MIG {
+			end++
+		}
+		label := fmt.Sprint("GPU ", first.Index, when(end-start > 1, fmt.Sprint("-", gpus[end-1].Index)))
+		details := []string{cmp.Or(first.Generation(), "not in the matrix")}
+		switch {
+		case first.Name == details[0]:
+			details = nil
+		case len(first.Candidates) > 1:
+			details[0] = strings.Join(first.Candidates, " or ")
+		}
+		if extra := gpuState(gpus[start:end]); extra != "" {
+			details = append(details, extra)
+		}
+		rows = append(rows, finding.StackRow{Label: label, Value: strings.TrimPrefix(first.Name, "NVIDIA "), Detail: strings.Join(details, ", ")})
+		start = end
+	}
+	return rows
+}
+
+// gpuState gives the memory of the fullest of some like GPUs.
+func gpuState(gpus []resolve.GPU) string {
+	const mibPerGiB = 1024.0
+	fullest := gpus[0]
+	for _, gpu := range gpus {
+		if gpu.FreeMiB != nil && fullest.FreeMiB != nil && *gpu.FreeMiB < *fullest.FreeMiB {
+			fullest = gpu
+		}
+	}
+	switch {
+	case !fullest.Visible:
+		return "hidden"
+	case fullest.MIG:
+		return fmt.Sprintf("MIG instances: %d", len(fullest.Slices))
+	case fullest.FreeMiB != nil:
+		return fmt.Sprintf("%.1f of %.1f GiB free", float64(*fullest.FreeMiB)/mibPerGiB, float64(fullest.TotalMiB)/mibPerGiB)
+	}
+	return ""
+}
+
+func driverDetail(stack *resolve.Stack) string {
+	cuda := stack.Driver.CUDA
+	if state := stack.Env.Driver.State; state != "" {
+		return "fault: " + string(state)
+	} else if cuda == "" {
+		return ""
+	}
+	// Where a whole major shares one oldest driver, all of it runs.
+	if release := stack.Tables.CUDA(version.Major(cuda)); release != nil && stack.Driver.Version != "" {
+		if oldest, latest := stack.MinDriver(version.Major(cuda) + ".99"); latest != nil && !version.Below(stack.Driver.Version, oldest) {
+			cuda = version.Major(cuda) + ".x"
+		}
+	}
+	return "runs CUDA up to " + cuda + when(stack.Env.Driver.Compat, ", by forward compatibility")
+}
+
+func buildDetails(stack *resolve.Stack, p *resolve.Package) []string {
+	switch {
+	case p.Vendor != "":
+		return []string{"for " + p.Vendor}
+	case p.CUDA == env.CPU:
+		return []string{"CPU build"}
+	case p.CUDA == "":
+		return nil
+	}
+	details := []string{when(len(p.Candidates) > 1, "likely ") + "CUDA " + p.CUDA}
+	if cudnn := stack.CuDNN(p.Build); cudnn != "" && p.Spec.Role == tables.Framework {
+		details = append(details, "cuDNN "+version.Minor(cudnn))
+	}
+	if cubins := p.Cubins.List(); len(cubins) > 0 {
+		details = append(details, "kernels for "+cubins[0]+when(len(cubins) > 1, " to "+cubins[len(cubins)-1]))
+	}
+	return details
+}
