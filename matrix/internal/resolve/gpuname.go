@@ -136,7 +136,9 @@ func (n gpuNames) matchWords(asked []string) []Model {
 			}
 		}
 	}
-	slices.SortStableFunc(models, func(a, b Model) int { return cmp.Compare(a.spare, b.spare) })
+	slices.SortStableFunc(models, func(a, b Model) int {
+		return cmp.Or(cmp.Compare(a.spare, b.spare), cmp.Compare(len(a.Name), len(b.Name)))
+	})
 	if len(models) > 0 && models[0].spare == 0 {
 		return models[:1]
 	}

@@ -111,7 +111,7 @@ func TestFaultsNameTheFileAndTheKey(t *testing.T) {
 		head + "driver = [{branch='', cuda='1.0', source='a b'}]":                                   "driver[1].branch: missing",
 		head + "[package.torch]\nbuilds = [{cuda='99.9', source='a b'}]":                            `package.torch.builds[1].cuda: no cuda row has version "99.9"`,
 		head + "[package.torch]\nbuilds = [{cuda='12.1', versions='two', source='a b'}]":            `package.torch.builds[1].versions: "two" is not a version range`,
-		head + "[package.x]\nrole = 'companion'\nhost = 'tourch'":                                   `package.x.host: the matrix has no package "tourch"`,
+		head + "[package.x]\nrole = 'companion'\nhost = 'nothing'":                                  `package.x.host: the matrix has no package "nothing"`,
 		head + "[package.x]\nhost = 'torch'":                                                        "package.x.role:",
 		head + "[package.torch]\nneeds = [{on='numbpy', ranges=[['1','2']], source='a b'}]":         `package.torch.needs[1].on: the matrix has no package "numbpy"`,
 		head + "bug = [{id='x', severity='error', package='torch', unverified='id', source='a b'}]": "bug[1].severity: a bug with unverified keys cannot be an error",
