@@ -71,7 +71,7 @@ func TestNamesAsPeopleTypeThem(t *testing.T) {
 		"RTX 6000 Ada": "8.9", "rtx6000ada": "8.9", "RTX PRO 6000": "12.0", "Quadro RTX 4000": "7.5", "RTX 4000": "",
 		"TitanXp": "6.1", "titan x": "", "GeForce RTX 207...": "7.5", "NVIDIA A100-SXM...": "8.0", "GRID T4-16Q": "7.5",
 		"GRID A100DX-80C": "8.0", "NVIDIA RTXA6000-48Q": "8.6", "NVIDIA H100XL-94C": "9.0", "NVIDIA A100-SXM4-40GB MIG 1g.5gb": "8.0",
-		"8.6": "8.6", "sm_86": "8.6", "compute_90a": "9.0", "sm_120": "12.0", "ampere": "8.0 8.6", "Ada": "8.9", "15.0": "15.0",
+		"A100,P100": "8.0 6.0", "8.6": "8.6", "sm_86": "8.6", "compute_90a": "9.0", "sm_120": "12.0", "ampere": "8.0 8.6", "Ada": "8.9", "15.0": "15.0",
 	} {
 		if got := capabilityOf(t, name); got != want {
 			t.Errorf("%q: got %q, want %q", name, got, want)
@@ -79,6 +79,7 @@ func TestNamesAsPeopleTypeThem(t *testing.T) {
 	}
 	for name, want := range map[string]string{
 		"RTX 3009": "the nearest are GeForce RTX 30", "Radeon RX 580": "unknown GPU", "Apple M4": "unknown GPU", "": "unknown GPU",
+		"T4 A100": "more than one kind", "Titan": "more than one kind",
 		"8.5": "no GPU has compute capability 8.5", strings.Repeat("x", 999): "limit",
 	} {
 		if got := capabilityOf(t, name); !strings.Contains(got, want) {

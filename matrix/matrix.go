@@ -3,6 +3,7 @@ package matrix
 
 import (
 	"slices"
+	"strings"
 
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/rules"
@@ -34,9 +35,13 @@ func Validate(path string) error {
 func (m *Matrix) Date() string { return m.tables.Date() }
 
 // GPUs returns the target GPUs for some names: models, capabilities, families or cloud instance types.
+// One name may hold several, with commas between them.
 func (m *Matrix) GPUs(names ...string) ([]env.GPU, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
 	var gpus []env.GPU
-	for _, name := range names {
+	for name := range strings.SplitSeq(strings.Join(names, ","), ",") {
 		named, err := resolve.TargetGPUs(m.tables, name)
 		if err != nil {
 			return nil, err

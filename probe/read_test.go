@@ -142,11 +142,11 @@ func TestReadFragments(t *testing.T) {
 		"cuda90   1.0   0\nripgrep   12.1   0":                                   {"1 cuda90 1.0 conda 0", "2 ripgrep 12.1 conda 0"},
 		"pytorch/linux-64::pytorch==1.7.0=py3.8_cpu_0":                           {"1 linux amd64", "1 torch 1.7.0 conda py3.8_cpu_0 pytorch"},
 		"appnope==0.1.4\ntriton==3.0.0":                                          {"1 appnope 0.1.4 pip", "2 triton 3.0.0 pip"},
-		"six==1.16.0\ntorch==two":                                                {"1 six 1.16.0 pip", "2 problem torch"},
-		"six=1.16.0=py_0\npytorch=1.7.0":                                         {"1 six 1.16.0 conda py_0", "2 problem torch"},
-		"Package Version\nsix 1.16.0\ntorch":                                     {"2 six 1.16.0 pip", "3 problem torch"},
+		"six==1.16.0\ntqdm==two":                                                 {"1 six 1.16.0 pip", "2 problem tqdm"},
+		"six=1.16.0=py_0\ntqdm=1.7.0":                                            {"1 six 1.16.0 conda py_0", "2 problem tqdm"},
+		"Package Version\nsix 1.16.0\ntqdm":                                      {"2 six 1.16.0 pip", "3 problem tqdm"},
 		"Package Version Location Installer\ntorch 2.0.1 /e/site-packages conda": {"2 torch 2.0.1"},
-		`[{"name":" six ","version":"1"},{"name":"torch","version":2}]`:          {"1 six 1 pip", "1 problem torch"},
+		`[{"name":" six ","version":"1"},{"name":"tqdm","version":2}]`:           {"1 six 1 pip", "1 problem tqdm"},
 	} {
 		if diff := cmp.Diff(want, summarise(mustRead(t, content).Environment)); diff != "" {
 			t.Errorf("%q: %s", content, diff)
@@ -161,6 +161,7 @@ func TestReadRefuses(t *testing.T) {
 		"\ufeff \r\n":              "in: it is empty",
 		"\x7fELF\x02\x01\x00\x00x": "in: binary data",
 		"torch 1.7 is installed":   `in: not a format that envcheck reads (line 1 is "torch 1.7 is installed"); accepted: `,
+		"six==1.16.0\ntorch==2..4": `in:2: cannot read "torch==2..4"`,
 		"torch>=2\nsix==1.16.0":    "not a format",
 		"--extra-index-url https://pypi.example.org/cu113\ntorch==1.12.0": "not a format",
 		"dependencies:\n  - pytorch=1.7.0=py3.8_cpu_0":                    "not a format",

@@ -42,7 +42,8 @@ func (s *Stack) follow(held *Package) {
 	slices.SortStableFunc(open, func(a, b *Package) int { return falseFirst(followsLate(a), followsLate(b)) })
 	for _, p := range open {
 		installable := func(b Build) bool {
-			return !slices.ContainsFunc(settled, func(other *Package) bool { return !s.installable(p, b, other, other.Build) })
+			// Needs steer an installer among releases, not among the builds of a pinned one.
+			return p.Fact.Version != "" || !slices.ContainsFunc(settled, func(other *Package) bool { return !s.installable(p, b, other, other.Build) })
 		}
 		host := s.Package(p.Spec.Host)
 		best := slices.IndexFunc(p.Candidates, func(b Build) bool {

@@ -125,7 +125,7 @@ func (n gpuNames) matchWords(asked []string) []Model {
 			for _, word := range words {
 				if slices.Contains(asked, word) {
 					shared++
-				} else if !n.words.Series.Has(word) {
+				} else if !n.words.Series.Has(word) || !hasDigit(name) {
 					spare++
 				}
 			}

@@ -87,7 +87,10 @@ func (s *Stack) choosePip(spec *tables.Package, fact env.Package, wheels []table
 		}
 	}
 	pypi := slices.IndexFunc(wheels, isPyPI)
-	s.addHinted(&chosen, spec, wheels, func(p env.Package) bool { return p.Installer != env.Conda })
+	s.addHinted(&chosen, spec, wheels, func(p env.Package) bool {
+		// Only on Linux does a framework's wheel bring runtime wheels along.
+		return p.Installer != env.Conda && (s.Target.OS == "linux" || p.Local != "")
+	})
 	if pypi >= 0 && slices.ContainsFunc(chosen, func(p pick) bool { return p.CUDA == wheels[pypi].CUDA }) {
 		chosen = nil // PyPI's own build accounts for the hint
 	}

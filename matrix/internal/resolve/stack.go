@@ -50,8 +50,10 @@ func New(t *tables.Tables, e *env.Environment) *Stack {
 
 // collect finds the copies that the matrix knows, in an order that does not depend on the input's.
 func (s *Stack) collect() {
+	copies := map[*tables.Package]int{}
 	add := func(fact env.Package) {
-		if spec := s.Tables.Package(fact.Name); spec != nil {
+		if spec := s.Tables.Package(fact.Name); spec != nil && copies[spec] < maxCopies {
+			copies[spec]++
 			s.known = append(s.known, knownCopy{spec, fact})
 		}
 	}
@@ -112,7 +114,7 @@ func (s *Stack) resolvePackage(spec *tables.Package) *Package {
 		p.Copies = append(p.Copies, entry.fact)
 		// Unless the input says which copy is imported, any may be.
 		winner := p.Copies[0]
-		if len(p.Copies) == 1 || len(p.Copies) <= maxCopies && !entry.fact.Shadowed && !winner.Basis.Beats(entry.fact.Basis) {
+		if len(p.Copies) == 1 || !entry.fact.Shadowed && !winner.Basis.Beats(entry.fact.Basis) {
 			p.Candidates = append(p.Candidates, s.candidates(spec, entry.fact)...)
 		}
 	}
@@ -120,8 +122,8 @@ func (s *Stack) resolvePackage(spec *tables.Package) *Package {
 	return p
 }
 
-// maxCopies keeps a listing that repeats one package from multiplying the work.
-const maxCopies = 8
+// maxCopies is the most copies of one package that are judged, so that a listing that repeats it takes no longer.
+const maxCopies = 16
 
 // Package returns a package by the matrix's name for it, or nil.
 func (s *Stack) Package(name string) *Package {

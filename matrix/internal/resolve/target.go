@@ -39,6 +39,9 @@ func TargetGPUs(t *tables.Tables, typed string) ([]env.GPU, error) {
 		return nil, fmt.Errorf("unknown GPU %q; the nearest are %s. A compute capability such as 8.6 will do too",
 			typed, strings.Join(names.nearest(name), ", "))
 	}
+	if len(capabilities(models)) > maxChips || names.namesAnother(display, models) {
+		return nil, fmt.Errorf("%q is more than one kind of GPU; give each its full name and its own --gpu", typed)
+	}
 	if len(models) == 1 && len(names.split(models[0].Name)) >= len(names.split(display)) {
 		display = models[0].Name
 	}
@@ -101,6 +104,17 @@ func cloudGPU(t *tables.Tables, name string) string {
 		}
 	}
 	return ""
+}
+
+// namesAnother reports whether a name holds a model of another generation besides those that it matched.
+func (n gpuNames) namesAnother(name string, models []Model) bool {
+	return slices.ContainsFunc(n.split(name), func(word string) bool {
+		if !hasDigit(word) || slices.Contains(n.split(models[0].Name), word) {
+			return false
+		}
+		others := capabilities(n.matchWords([]string{word}))
+		return len(others) > 0 && !slices.Contains(others, capabilities(models)[0])
+	})
 }
 
 // nearest returns the three names that are the fewest edits away.

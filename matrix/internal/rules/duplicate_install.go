@@ -52,6 +52,9 @@ func (p *Pass) judgeCopies(pkg *resolve.Package, first, second env.Package) bool
 		f.Message = fmt.Sprintf("%s and %s unpack to the same files, and the one installed last wins", copyLabel(first), copyLabel(second))
 	case twoInstallers && (first.Name == second.Name || pkg.Spec.Exclusive):
 		f.Message = fmt.Sprintf("both pip and conda install %s, into the same folder", name)
+	case first.Name == second.Name && first.Version != "" && second.Version != "" && copyLabel(first) != copyLabel(second):
+		f.Message = fmt.Sprintf("the input lists both %s and %s, and only one can be imported", copyLabel(first), copyLabel(second))
+		f.Fix = "Keep one of the two."
 	default:
 		return false
 	}

@@ -22,7 +22,7 @@ var gpuMemory = &Rule{
 	Run: func(p *Pass) {
 		var short []finding.Evidence
 		var shortGPUs []resolve.GPU
-		devices := 0
+		devices, belowDemand := 0, false
 		for _, gpu := range p.GPUs() {
 			// A pasted listing mostly shows the job itself, running.
 			if gpu.Basis != env.Probed && p.MinFreeMiB == 0 {
@@ -31,6 +31,7 @@ var gpuMemory = &Rule{
 			for name, memory := range measuredDevices(gpu) {
 				devices++
 				if *memory.FreeMiB < max(p.MinFreeMiB, min(contextMiB, memory.TotalMiB/contextShare)) {
+					belowDemand = belowDemand || len(short) == 0 && *memory.FreeMiB < p.MinFreeMiB
 					short = append(short, fact(gpu.Origin, "%s has %d of %d MiB free", name, *memory.FreeMiB, memory.TotalMiB))
 					shortGPUs = append(shortGPUs, gpu)
 				}
@@ -38,9 +39,21 @@ var gpuMemory = &Rule{
 		}
 		p.Checked = devices > 0
 		if len(short) > 0 {
-			p.reportMemory(short, shortGPUs, devices)
+			p.reportMemory(short, shortGPUs, devices, belowDemand)
+		} else if devices == 0 && p.MinFreeMiB > 0 {
+			p.report(finding.Finding{
+				Severity: finding.Warning,
+				Subject:  RequireGPU,
+				Message:  "--min-free cannot be checked, since no GPU's free memory is known",
+				Evidence: []finding.Evidence{p.minFreeFact()},
+				Fix:      "Run it on the machine itself, without --gpu.",
+			})
 		}
 	},
+}
+
+func (p *Pass) minFreeFact() finding.Evidence {
+	return finding.Evidence{Fact: fmt.Sprintf("%d MiB must be free", p.MinFreeMiB), Source: "--min-free"}
 }
 
 // measuredDevices yields what a job would see of a GPU: the GPU itself, or its visible MIG slices.
@@ -59,7 +72,7 @@ func measuredDevices(gpu resolve.GPU) func(func(string, env.Memory) bool) {
 	}
 }
 
-func (p *Pass) reportMemory(short []finding.Evidence, gpus []resolve.GPU, devices int) {
+func (p *Pass) reportMemory(short []finding.Evidence, gpus []resolve.GPU, devices int, belowDemand bool) {
 	f := finding.Finding{
 		Severity: finding.Error,
 		Subject:  RequireGPU,
@@ -70,8 +83,10 @@ func (p *Pass) reportMemory(short []finding.Evidence, gpus []resolve.GPU, device
 		Fix:      "Stop the processes that nvidia-smi lists there, or choose another GPU with CUDA_VISIBLE_DEVICES.",
 	}
 	if p.MinFreeMiB > 0 {
-		f.Message = fmt.Sprintf("%s, and %d MiB are required", short[0].Fact, max(p.MinFreeMiB, contextMiB))
-		f.Evidence = append(f.Evidence, finding.Evidence{Fact: fmt.Sprintf("%d MiB must be free", p.MinFreeMiB), Source: "--min-free"})
+		if belowDemand {
+			f.Message = fmt.Sprintf("%s, and %d MiB are required", short[0].Fact, p.MinFreeMiB)
+		}
+		f.Evidence = append(f.Evidence, p.minFreeFact())
 	} else if len(short) < devices {
 		f.Severity = finding.Warning
 		f.Message += "; a job that keeps to the other GPUs will run"

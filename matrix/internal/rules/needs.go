@@ -2,11 +2,13 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
 )
 
 // eachNeedOn calls judge for every package whose need on another is not met.
@@ -20,11 +22,19 @@ func (p *Pass) eachNeedOn(other *resolve.Package, judge func(*resolve.Package, *
 		}
 		if need, _ := pkg.Spec.NeedOn(other.Spec.Name, pkg.Version, pkg.Channel, p.Target); need != nil {
 			p.Checked = true
+		} else if p.beyondMatrix(pkg) && slices.Contains(pkg.Spec.Needed(), other.Spec.Name) {
+			p.skip("the matrix of %s does not know %s", p.Tables.Date(), pkg.Label())
 		}
 		if mismatch := p.Misfit(pkg.Spec, pkg.Build, other.Spec.Name, other.Build); mismatch != nil {
 			judge(pkg, mismatch)
 		}
 	}
+}
+
+// beyondMatrix reports whether a package is newer than every release that the matrix lists.
+func (p *Pass) beyondMatrix(pkg *resolve.Package) bool {
+	releases := pkg.Spec.Releases.List()
+	return len(releases) > 0 && version.Below(releases[len(releases)-1], pkg.Version)
 }
 
 // needFault gives a finding the severity, the symptom and the reference of a need.

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"envcheck/probe/env"
@@ -88,11 +89,13 @@ func (l *listing) settleInstaller() {
 }
 
 func (l *listing) environment() (env.Environment, error) {
+	// Without its line, the verdict on a GPU package would be a guess.
+	fatal := slices.IndexFunc(l.found.Problems, func(p env.Problem) bool { return l.rows == 0 || names.Watched(p.Subject) })
 	switch {
 	case l.rows+len(l.found.Problems) > maxEntries:
 		return env.Environment{}, l.errTooMany()
-	case l.rows == 0 && len(l.found.Problems) > 0:
-		return env.Environment{}, fmt.Errorf("%s: %s", l.found.Problems[0].Source, l.found.Problems[0].Cause)
+	case fatal >= 0:
+		return env.Environment{}, fmt.Errorf("%s: %s", l.found.Problems[fatal].Source, l.found.Problems[fatal].Cause)
 	case l.rows == 0:
 		return env.Environment{}, fmt.Errorf("%s: it lists no packages", l.Name)
 	}

@@ -2,6 +2,7 @@
 package names
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -13,9 +14,10 @@ import (
 )
 
 type vocabulary struct {
-	Alias map[string]string
-	Only  map[string][]string
-	Conda struct {
+	Watched []string
+	Alias   map[string]string
+	Only    map[string][]string
+	Conda   struct {
 		Packages     []string
 		BuildFolders []string `toml:"build_folders"`
 	}
@@ -36,6 +38,14 @@ func Package(name string) string {
 		return alias
 	}
 	return normal
+}
+
+// Watched reports whether a package matters to a GPU job.
+func Watched(pkg string) bool {
+	return slices.ContainsFunc(load().Watched, func(pattern string) bool {
+		matches, _ := path.Match(pattern, pkg)
+		return matches
+	})
 }
 
 // Platform returns the only platform, as OS or OS/ARCH, on which a package is installed, or "".

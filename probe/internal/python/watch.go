@@ -1,19 +1,17 @@
 package python
 
 import (
-	"path"
-	"slices"
 	"sync"
 
 	"github.com/BurntSushi/toml"
 
 	"envcheck/data"
+	"envcheck/probe/internal/names"
 )
 
 // watchList is data/probe/python.toml, which explains the fields.
 type watchList struct {
-	Watched []string
-	Module  map[string]module
+	Module map[string]module
 }
 
 type module struct{ Folder, File, Version, CUDA, ROCm string }
@@ -29,8 +27,5 @@ var watch = sync.OnceValue(func() watchList {
 // watched reports whether a package matters enough to open its files.
 func watched(name string) bool {
 	_, isModule := watch().Module[name]
-	return isModule || slices.ContainsFunc(watch().Watched, func(pattern string) bool {
-		matches, _ := path.Match(pattern, name)
-		return matches
-	})
+	return isModule || names.Watched(name)
 }
