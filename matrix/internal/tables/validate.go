@@ -135,6 +135,7 @@ func (c *checker) architecture(a *Architecture) {
 
 func (c *checker) cloud(cloud *Cloud) {
 	c.require("types", cloud.Types != "")
+	c.check("unverified", cloud.Unverified == "", "a GPU that is a guess could cause a false error; leave the row out")
 	for _, pattern := range cloud.Types.List() {
 		_, err := path.Match(pattern, "")
 		c.check("types", err == nil, "%q is not a pattern", pattern)
