@@ -5,16 +5,19 @@ package env
 
 // Environment is everything that a rule may read.
 type Environment struct {
-	Host     string     `json:"host,omitempty"`
-	Platform *Platform  `json:"platform,omitempty"`
-	Machine  *Machine   `json:"machine,omitempty"`
-	GPUs     []GPU      `json:"gpus"`
-	Driver   *Driver    `json:"driver,omitempty"`
-	Toolkit  *Toolkit   `json:"toolkit,omitempty"`
-	CuDNN    *Component `json:"cudnn,omitempty"`
-	GCC      *Component `json:"gcc,omitempty"`
-	Python   *Component `json:"python,omitempty"`
-	Packages []Package  `json:"packages"`
+	Host      string     `json:"host,omitempty"`
+	Platform  *Platform  `json:"platform,omitempty"`
+	Machine   *Machine   `json:"machine,omitempty"`
+	GPUs      []GPU      `json:"gpus"`
+	Driver    *Driver    `json:"driver,omitempty"`
+	Toolkit   *Toolkit   `json:"toolkit,omitempty"`
+	CuDNN     *Component `json:"cudnn,omitempty"`
+	GCC       *Component `json:"gcc,omitempty"`
+	Python    *Component `json:"python,omitempty"`
+	Packages  []Package  `json:"packages"`
+	Libraries []Library  `json:"libraries,omitempty"`
+	Imports   []Import   `json:"imports,omitempty"`
+	Smoke     []Smoke    `json:"smoke,omitempty"`
 	// Variables holds the environment variables that a rule reads. Set but empty differs from unset.
 	Variables map[string]string `json:"variables,omitempty"`
 	Problems  []Problem         `json:"problems,omitempty"`
