@@ -3,6 +3,8 @@ version: "2"
 run:
   # Several runs may share a machine.
   allow-parallel-runners: true
+  build-tags:
+    - gpu
 
 linters:
   default: standard

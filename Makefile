@@ -11,7 +11,7 @@ STAMP := -X main.commit=$(COMMIT) $(if $(VERSION),-X main.version=$(VERSION))
 CGO_CFLAGS ?= -O2 -g
 export CGO_CFLAGS += -Wno-deprecated-declarations
 
-.PHONY: build install test lint bench clean
+.PHONY: build install test test-gpu lint bench clean
 
 build:
 	$(GO) build -buildvcs=false -ldflags '-s -w $(STAMP)' -o bin/envcheck ./cmd/envcheck
@@ -23,9 +23,13 @@ install: build
 test:
 	$(GO) test ./...
 
+# Needs an idle NVIDIA GPU, whose memory it fills, and a venv with torch and torchvision: see docs/commands.md.
+test-gpu: build
+	ENVCHECK_BINARY='$(CURDIR)/bin/envcheck' $(GO) test -tags gpu -count=1 -v ./test/gpu
+
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	$(GO) vet ./...
+	$(GO) vet -tags gpu ./...
 	$(GOLANGCI_LINT) run ./...
 
 bench: build

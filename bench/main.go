@@ -15,7 +15,7 @@ import (
 
 func main() {
 	envcheck := flag.String("envcheck", "bin/envcheck", "the binary to time")
-	python := flag.String("python", "python3", "the interpreter to compare with")
+	python := flag.String("python", "python3", "the interpreter to compare with, and whose environment the live check reads")
 	runs := flag.Int("runs", 100, "timed runs of each command")
 	flag.Parse()
 	if err := run(*envcheck, *python, *runs); err != nil {
@@ -28,7 +28,7 @@ func run(envcheck, python string, runs int) error {
 	if runs < 1 {
 		return errors.New("-runs must be 1 or more")
 	}
-	python, err := realInterpreter(python)
+	python, prefix, err := realInterpreter(python)
 	if err != nil {
 		return err
 	}
@@ -44,8 +44,17 @@ func run(envcheck, python string, runs int) error {
 	fmt.Printf("%s/%s, %d cores, %s in an empty venv; medians of %d interleaved runs\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), python, runs)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "benchmark\tenvcheck\tpeak RSS\tbaseline\ttime\tpeak RSS\tratio")
-	for _, r := range rows(filepath.Join(venv, "bin", "python3")) {
-		results, err := interleave(runs, append([]string{envcheck}, r.args...), r.baseline)
+	live := liveRows(envcheck, python, prefix)
+	if len(live) == 0 {
+		defer fmt.Println("\nThe live check was skipped: there is no nvidia-smi.")
+	}
+	for _, r := range append(offlineRows(filepath.Join(venv, "bin", "python3")), live...) {
+		rounds := runs
+		if len(r.cold) > 0 {
+			rounds = min(runs, coldRuns)
+			r.name += fmt.Sprintf(" (%d runs)", rounds)
+		}
+		results, err := interleave(rounds, evictor(r.cold...), append([]string{envcheck}, r.args...), r.baseline)
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
@@ -57,10 +66,11 @@ func run(envcheck, python string, runs int) error {
 }
 
 // realInterpreter looks behind a pyenv shim, whose own start-up would flatter envcheck.
-func realInterpreter(python string) (string, error) {
-	out, err := exec.Command(python, "-c", "import sys; print(sys.executable)").Output()
+func realInterpreter(python string) (executable, prefix string, err error) {
+	out, err := exec.Command(python, "-c", "import sys; print(sys.executable); print(sys.prefix)").Output()
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", python, err)
+		return "", "", fmt.Errorf("%s: %w", python, err)
 	}
-	return strings.TrimSpace(string(out)), nil
+	executable, prefix, _ = strings.Cut(strings.TrimSpace(string(out)), "\n")
+	return strings.TrimSpace(executable), prefix, nil
 }

@@ -30,9 +30,12 @@ func (r result) cells() string {
 }
 
 // interleave runs the commands in turn, so that a busy spell slows them all alike. Each must exit 0.
-func interleave(runs int, commands ...[]string) ([]result, error) {
+func interleave(runs int, beforeRound func(), commands ...[]string) ([]result, error) {
 	results := make([]result, len(commands))
 	for round := -warmUps; round < runs; round++ {
+		if round >= 0 {
+			beforeRound()
+		}
 		for i, command := range commands {
 			cmd := exec.Command(command[0], command[1:]...)
 			cmd.Stderr = os.Stderr

@@ -1,5 +1,7 @@
 package main
 
+import "os/exec"
+
 // row compares a run of envcheck with another program.
 type row struct {
 	name string
@@ -7,12 +9,29 @@ type row struct {
 	args []string
 	// baseline is the whole command line to compare with.
 	baseline []string
+	// cold names the files and folders to drop from the page cache before each run of envcheck.
+	cold []string
 }
 
-func rows(python string) []row {
+func offlineRows(python string) []row {
 	return []row{{
 		name:     "offline check of a 140-package conda list",
 		args:     []string{"bench/testdata/conda-list.txt", "--gpu", "RTX 2080 Ti", "--driver", "450.80.02"},
 		baseline: []string{python, "-c", "pass"},
 	}}
+}
+
+// liveRows check this machine and a Python environment. Without nvidia-smi there are none.
+func liveRows(envcheck, python, prefix string) []row {
+	smi, err := exec.LookPath("nvidia-smi")
+	if err != nil {
+		return nil
+	}
+	warm := row{name: "live check", args: []string{"--python", python, "--fail-on", "never"}, baseline: []string{smi}}
+	if !canEvict {
+		return []row{warm}
+	}
+	cold := warm
+	cold.name, cold.cold = "live check, cold page cache", []string{envcheck, prefix}
+	return []row{warm, cold}
 }

@@ -57,7 +57,7 @@ func (o Options) demands() (rules.Options, error) {
 			return rules.Options{}, fmt.Errorf("--ignore: there is no rule %q; there are %s", id, strings.Join(ids, ", "))
 		}
 	}
-	demands := rules.Options{MinFreeMiB: o.MinFreeMiB}
+	demands := rules.Options{MinFreeMiB: o.MinFreeMiB, Waives: o.waives}
 	for _, name := range o.Require {
 		if name == "" || strings.ContainsAny(name, "=<>!~ ,@/") {
 			return rules.Options{}, fmt.Errorf("--require: %q is not gpu, nvcc or the name of a package", name)

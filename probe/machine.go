@@ -25,12 +25,16 @@ const defaultTimeout = 5 * time.Second
 type Options struct {
 	// Python is an interpreter, venv or conda prefix to check in place of the active one.
 	Python string
-	// Timeout is the most to wait for the driver: 5 seconds unless given.
+	// Timeout is the most to wait for the driver (5 seconds unless given) and for a smoke test (5 minutes).
 	Timeout time.Duration
 	// SkipDriver leaves out the GPUs, the driver, Machine and the variables that say which GPUs a job gets.
 	SkipDriver bool
 	// SkipPackages leaves out Python and its packages.
 	SkipPackages bool
+	// Smoke also runs a little real work on each GPU, in a child Python.
+	Smoke bool
+	// Progress, if set, is given a line to show during slow work, and "" when that is over.
+	Progress func(line string)
 }
 
 // The environment variables that rules read.
@@ -49,7 +53,7 @@ var (
 // Without it, Machine asks nvidia-smi, which is slower.
 func ServeChild() { nvml.Serve() }
 
-// Machine gathers the facts about this machine. It imports no framework and creates no CUDA context.
+// Machine gathers the facts about this machine. Without o.Smoke, it imports no framework and creates no CUDA context.
 //
 // What is wrong with the machine is a fact, not an error: it fails only for a bad o.Python, or when ctx ends.
 func Machine(ctx context.Context, o Options) (env.Environment, error) {
@@ -62,8 +66,9 @@ func Machine(ctx context.Context, o Options) (env.Environment, error) {
 }
 
 func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, error) {
-	if o.Timeout <= 0 {
-		o.Timeout = defaultTimeout
+	driverTimeout := o.Timeout
+	if driverTimeout <= 0 {
+		driverTimeout = defaultTimeout
 	}
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
@@ -72,9 +77,10 @@ func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, erro
 		sources  sync.WaitGroup
 		hardware driver.Result
 		software python.Result
+		compiled inspection
 	)
 	if !o.SkipDriver {
-		sources.Go(func() { hardware = driver.Probe(ctx, h, o.Timeout) })
+		sources.Go(func() { hardware = driver.Probe(ctx, h, driverTimeout) })
 	}
 	if !o.SkipPackages {
 		sources.Go(func() {
@@ -82,6 +88,7 @@ func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, erro
 			if software, err = python.Probe(ctx, h, o.Python); err != nil {
 				abandon(err)
 			}
+			compiled = inspect(ctx, h, software)
 		})
 	}
 	system := toolkit.Probe(ctx, h)
@@ -98,13 +105,18 @@ func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, erro
 		GPUs: append([]env.GPU{}, hardware.GPUs...), Driver: hardware.Driver,
 		Toolkit: system.Toolkit, CuDNN: system.CuDNN, GCC: system.GCC,
 		Python: software.Python, Packages: append([]env.Package{}, software.Packages...),
-		Problems: slices.Concat(hardware.Problems, software.Problems),
+		Libraries: compiled.libraries, Imports: compiled.imports,
+		Problems: slices.Concat(hardware.Problems, software.Problems, compiled.problems),
 	}
 	names := softwareVariables
 	if !o.SkipDriver {
 		e.Machine, names = &hardware.Machine, slices.Concat(names, visibilityVariables)
 	}
 	e.Variables = setVariables(h, names)
+	if o.Smoke {
+		e.Smoke = smokeTest(ctx, h, e, software.Interpreter, o)
+		return e, context.Cause(ctx)
+	}
 	return e, nil
 }
 

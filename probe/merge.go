@@ -24,6 +24,7 @@ func Merge(inputs ...Input) (env.Environment, error) {
 	for _, in := range inputs[1:] {
 		merged = overlay(merged, in.Environment)
 	}
+	merged.Smoke = survivingSmoke(merged, inputs)
 	return merged, nil
 }
 
@@ -39,7 +40,7 @@ func overlay(e, later env.Environment) env.Environment {
 	e.CuDNN = mergeComponent(e.CuDNN, later.CuDNN)
 	e.GCC = mergeComponent(e.GCC, later.GCC)
 	e.Python = mergeComponent(e.Python, later.Python)
-	e.Packages = mergePackages(e.Packages, later.Packages)
+	e = mergeInstalls(e, later)
 	if len(later.Variables) > 0 {
 		variables := map[string]string{}
 		maps.Copy(variables, e.Variables)
@@ -104,7 +105,7 @@ func mergePackages(earlier, later []env.Package) []env.Package {
 	merged := make([]env.Package, 0, len(earlier)+len(later))
 	for _, p := range slices.Concat(earlier, later) {
 		winners, losers := laterCopies[p.Name], earlierCopies[p.Name]
-		if len(winners) == 0 || len(losers) > 0 && strongest(losers).Beats(strongest(winners)) {
+		if !laterWins(losers, winners) {
 			winners, losers = losers, winners
 		}
 		// Real inputs have two or three copies; the bound keeps the time linear for any other.

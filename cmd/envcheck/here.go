@@ -11,6 +11,9 @@ import (
 
 // fillFromMachine adds to said what it leaves open. A merge would not do: there, what is probed beats what is listed.
 func fillFromMachine(ctx context.Context, said env.Environment, options probe.Options) (env.Environment, error) {
+	if options.Smoke && (len(said.Packages) > 0 || len(said.GPUs) > 0 || said.Driver != nil || said.Python != nil) {
+		return said, errSmokeElsewhere
+	}
 	options.SkipPackages = len(said.Packages) > 0
 	options.SkipDriver = options.SkipDriver || len(said.GPUs) > 0 && said.Driver != nil
 	if options.SkipPackages && options.Python != "" {
@@ -28,6 +31,8 @@ func fillFromMachine(ctx context.Context, said env.Environment, options probe.Op
 	// The system's toolkit goes with this machine's packages only: the files' may come with another.
 	if !options.SkipPackages {
 		said.Packages = machine.Packages
+		said.Libraries, said.Imports = append(said.Libraries, machine.Libraries...), machine.Imports
+		said.Smoke = machine.Smoke
 		said.Python = cmp.Or(said.Python, machine.Python)
 		said.Toolkit = cmp.Or(said.Toolkit, machine.Toolkit)
 		said.CuDNN = cmp.Or(said.CuDNN, machine.CuDNN)

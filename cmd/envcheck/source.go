@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -43,13 +43,14 @@ func (s *sourceFlags) registerTarget(cmd *cobra.Command, site *siteMatrix) {
 func (s *sourceFlags) registerMachine(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.machine.Python, "python", "", "check the interpreter, venv or conda prefix at `PATH`")
-	flags.DurationVar(&s.machine.Timeout, "timeout", 5*time.Second, "the most `TIME` to wait for the driver")
+	flags.BoolVar(&s.machine.Smoke, "smoke", false, "also run a matmul, a convolution and a solver call\non each GPU, in the checked Python")
+	flags.DurationVar(&s.machine.Timeout, "timeout", 0, "the most `TIME` to wait for the driver (default 5s)\nand for --smoke (default 5m)")
 	completeNothing(cmd, "timeout")
 }
 
 // gather returns the redacted environment that the files and flags describe, and the matrix, which loads meanwhile.
 func (s *sourceFlags) gather(cmd *cobra.Command, files []string, site *siteMatrix) (env.Environment, *matrix.Matrix, error) {
-	if err := s.validate(files); err != nil {
+	if err := s.validate(cmd, files); err != nil {
 		return env.Environment{}, nil, usageError(cmd, err)
 	}
 	flagged, err := s.target.Environment()
@@ -78,10 +79,12 @@ func (s *sourceFlags) gather(cmd *cobra.Command, files []string, site *siteMatri
 	return probe.Redact(merged), m, nil
 }
 
-func (s *sourceFlags) validate(files []string) error {
+func (s *sourceFlags) validate(cmd *cobra.Command, files []string) error {
 	stdin := slices.Index(files, stdinArg)
 	switch {
-	case s.machine.Timeout <= 0:
+	case s.machine.Smoke && (s.describesTarget() || len(files) > 0 && !s.here):
+		return errSmokeElsewhere
+	case s.machine.Timeout <= 0 && cmd.Flags().Changed("timeout"):
 		return errors.New("--timeout must be more than 0")
 	case stdin >= 0 && slices.Contains(files[stdin+1:], stdinArg):
 		return errors.New("standard input (-) can be read only once")
@@ -94,6 +97,7 @@ func (s *sourceFlags) validate(files []string) error {
 // read returns what the files say, what this machine says, or with --here both.
 func (s *sourceFlags) read(ctx context.Context, files []string, stdin io.Reader) ([]probe.Input, error) {
 	options := s.machine
+	options.Progress = progressLine(os.Stderr)
 	options.SkipDriver = len(s.gpus) > 0
 	if len(files) == 0 {
 		machine, err := probe.Machine(ctx, options)

@@ -39,6 +39,7 @@ func Stack(stack *resolve.Stack, options rules.Options) Result {
 		result.Findings = append(result.Findings, c.Finding.Finding)
 	}
 	slices.SortStableFunc(result.Findings, func(a, b finding.Finding) int { return rank(a.Severity) - rank(b.Severity) })
+	allKnown := !slices.ContainsFunc(stack.GPUs(), func(gpu resolve.GPU) bool { return gpu.Architecture == nil })
 	for _, pass := range passes {
 		for _, reason := range pass.Skipped {
 			result.Unchecked = append(result.Unchecked, finding.Unchecked{Rule: pass.Rule.ID, Reason: reason})
@@ -46,10 +47,8 @@ func Stack(stack *resolve.Stack, options rules.Options) Result {
 		if pass.Checked && !slices.ContainsFunc(pass.Findings, func(f rules.Finding) bool { return f.Severity != finding.Note }) {
 			result.Passed = append(result.Passed, pass.Rule.ID)
 		}
-		result.Compared = result.Compared || pass.Compared
+		result.Compared = result.Compared || pass.Compared && (allKnown || pass.Rule.Witness)
 	}
-	unknownGPU := func(gpu resolve.GPU) bool { return gpu.Architecture == nil }
-	result.Compared = result.Compared && !slices.ContainsFunc(stack.GPUs(), unknownGPU)
 	return result
 }
 
@@ -61,7 +60,10 @@ func rootCauses(passes []*rules.Pass) []*cause {
 	var causes []*cause
 	for _, pass := range passes {
 		for _, f := range pass.Findings {
-			root := slices.IndexFunc(causes, func(c *cause) bool { return slices.Contains(pass.Rule.YieldsTo, c.Rule) && explains(c.Finding, f) })
+			root := slices.IndexFunc(causes, func(c *cause) bool {
+				waived := pass.Rule.Witness && pass.Waives != nil && pass.Waives(c.Finding.Finding)
+				return !waived && slices.Contains(pass.Rule.YieldsTo, c.Rule) && explains(c.Finding, f)
+			})
 			if root >= 0 {
 				causes[root].effects = append(causes[root].effects, f)
 			} else {

@@ -20,14 +20,16 @@ type Rule struct {
 	YieldsTo []string
 	// Idle is the reason for not checking, where Run finds nothing to compare and gives none of its own.
 	Idle string
-	Run  func(*Pass)
+	// Witness marks a rule that tells what really happened. It needs no GPU known to the matrix, and yields to nothing waived.
+	Witness bool
+	Run     func(*Pass)
 }
 
 // All lists the rules, root causes first.
 var All = []*Rule{
 	driverState, gpuVisible, driverGPU, missingPackage, cpuBuild, gpuCUDA, gpuKernels, driverCUDA, gpuMemory,
 	pythonVersion, packagePair, mixedCUDA, frameworkCUDA, cudnnVersion, duplicateInstall, numpyABI, gpuFeature,
-	knownBug, toolkitBuild, hostCompiler,
+	knownBug, libraryLoad, toolkitBuild, hostCompiler, smoke,
 }
 
 // Things that --require takes besides a package.
@@ -40,6 +42,8 @@ const (
 type Options struct {
 	Require    []string
 	MinFreeMiB int
+	// Waives, if set, reports whether the user has waived a finding.
+	Waives func(finding.Finding) bool
 }
 
 // Finding is a finding with what the engine needs to weigh it.

@@ -84,9 +84,11 @@ func wait(ctx context.Context, h *host.Host, path string, args []string) ([]byte
 	isolate(cmd)
 
 	err := cmd.Run()
+	if cmd.Process != nil {
+		_ = cmd.Cancel() // ends what the program left behind
+	}
 	if errors.Is(err, exec.ErrWaitDelay) {
-		_ = cmd.Cancel() // the program did its work; this ends what it left behind
-		err = nil
+		err = nil // the program itself did its work
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		exit.Stderr = stderr.kept.Bytes()

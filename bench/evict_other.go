@@ -1,0 +1,7 @@
+//go:build !linux
+
+package main
+
+const canEvict = false
+
+func evict(string) {}

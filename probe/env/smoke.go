@@ -1,0 +1,30 @@
+package env
+
+// Smoke is the outcome of really running one framework on one GPU.
+// With neither Skipped nor Failure, every step passed.
+type Smoke struct {
+	Package string `json:"package,omitempty"`
+	// Device is nil where the test ended before it reached a GPU.
+	Device *SmokeDevice `json:"device,omitempty"`
+	// Skipped is the reason why nothing was run.
+	Skipped string        `json:"skipped,omitempty"`
+	Failure *SmokeFailure `json:"failure,omitempty"`
+	Origin
+}
+
+// SmokeDevice is a GPU or a MIG slice as the framework sees it.
+type SmokeDevice struct {
+	// Ordinal is CUDA's number for it, which need not be a GPU's Index.
+	Ordinal int    `json:"ordinal"`
+	Name    string `json:"name,omitempty"`
+	UUID    string `json:"uuid,omitempty"`
+}
+
+// SmokeFailure is the step at which a smoke test ended.
+type SmokeFailure struct {
+	// Step is "import", "matmul" and the like.
+	Step string `json:"step"`
+	// Error is the exception, or how the process ended.
+	Error    string `json:"error"`
+	TimedOut bool   `json:"timed_out,omitempty"`
+}
