@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -37,24 +38,38 @@ type Search struct {
 
 // arch is a processor, as ELF headers and Debian's library folders name it.
 type arch struct {
+	goarch  string
 	machine elf.Machine
 	triplet string
+	// platforms holds what $PLATFORM may stand for.
+	platforms []string
+}
+
+var arches = []arch{
+	{"amd64", elf.EM_X86_64, "x86_64-linux-gnu", []string{"x86_64", "haswell"}},
+	{"arm64", elf.EM_AARCH64, "aarch64-linux-gnu", []string{"aarch64"}},
+	{"ppc64le", elf.EM_PPC64, "powerpc64le-linux-gnu", []string{"power8", "power9", "power10"}},
 }
 
 func archOf(goarch string) arch {
-	switch goarch {
-	case "arm64":
-		return arch{elf.EM_AARCH64, "aarch64-linux-gnu"}
-	case "ppc64le":
-		return arch{elf.EM_PPC64, "powerpc64le-linux-gnu"}
-	default:
-		return arch{elf.EM_X86_64, "x86_64-linux-gnu"}
-	}
+	return arches[max(0, slices.IndexFunc(arches, func(a arch) bool { return a.goarch == goarch }))]
 }
 
 // New returns the search on h, for this program's processor. It reads nothing until asked.
-func New(h *host.Host) *Search {
-	return &Search{h: h, arch: archOf(runtime.GOARCH), cache: sync.OnceValue(func() []cacheEntry {
+func New(h *host.Host) *Search { return newSearch(h, archOf(runtime.GOARCH)) }
+
+// For returns the search on h for a processor, or nil for one whose folders are not known.
+func For(h *host.Host, machine elf.Machine) *Search {
+	for _, a := range arches {
+		if a.machine == machine {
+			return newSearch(h, a)
+		}
+	}
+	return nil
+}
+
+func newSearch(h *host.Host, a arch) *Search {
+	return &Search{h: h, arch: a, cache: sync.OnceValue(func() []cacheEntry {
 		data, _ := h.ReadHead(string(Cache), maxCache) // the loader too goes on without a cache
 		return parseCache(data)
 	})}
@@ -85,6 +100,29 @@ func (s *Search) LibraryPathFolders() []string {
 		folders = append(folders, s.h.Abs(folder))
 	}
 	return folders
+}
+
+// Expand replaces $ORIGIN, $LIB and $PLATFORM in a path. The last two depend on the loader's build and on the
+// processor, so each of their values gives a path.
+func (s *Search) Expand(path, origin string) []string {
+	paths := []string{path}
+	for _, token := range []struct {
+		name   string
+		values []string
+	}{{"LIB", []string{"lib/" + s.arch.triplet, "lib64", "lib"}}, {"PLATFORM", s.arch.platforms}, {"ORIGIN", []string{origin}}} {
+		bare, braced := "$"+token.name, "${"+token.name+"}"
+		if !strings.Contains(path, bare) && !strings.Contains(path, braced) {
+			continue
+		}
+		var expanded []string
+		for _, p := range paths {
+			for _, value := range token.values {
+				expanded = append(expanded, strings.ReplaceAll(strings.ReplaceAll(p, bare, value), braced, value))
+			}
+		}
+		paths = expanded
+	}
+	return paths
 }
 
 // DefaultFolders returns the folders that are built into the loaders of the common distributions.
