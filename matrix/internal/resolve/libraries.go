@@ -15,26 +15,53 @@ type Library struct {
 	Label   string
 	Version string
 	env.Origin
+	// Seen is set for the copy that the loader would take, or that an error message names.
+	Seen *env.Loaded
+}
+
+// Import returns what the loader would do on importing a build. It is empty where that is not known.
+func (s *Stack) Import(b Build) env.Import {
+	if i := slices.IndexFunc(s.Env.Imports, func(i env.Import) bool { return i.Package == b.Fact.Name }); i >= 0 {
+		return s.Env.Imports[i]
+	}
+	return env.Import{}
+}
+
+// seen returns the one copy that counts, where its version is known.
+func seen(name string, loaded *env.Loaded, origin env.Origin) []Library {
+	if loaded == nil || loaded.Version == "" {
+		return nil
+	}
+	origin.Source = cmp.Or(loaded.Path, origin.Source)
+	return []Library{{Label: name + " " + loaded.Version, Version: loaded.Version, Origin: origin, Seen: loaded}}
 }
 
 // Runtimes returns the CUDA runtimes among which a build would find its own.
 func (s *Stack) Runtimes(b Build) []Library {
+	imported := s.Import(b)
+	if libraries := seen("CUDA", imported.Runtime, imported.Origin); libraries != nil {
+		return libraries
+	}
 	// A missing runtime wheel shows only in the files: a listing may be cut short, and the system's copy may serve.
 	if b.Runtime == tables.FromWheels {
 		return nil
 	}
 	libraries := s.provided(tables.ProvidesCUDA, b.Runtime)
 	if toolkit := s.Env.Toolkit; toolkit != nil && toolkit.Version != "" && reachesSystem(b.Runtime, libraries) {
-		libraries = append(libraries, Library{"the system's CUDA " + version.Minor(toolkit.Version), toolkit.Version, toolkit.Origin})
+		libraries = append(libraries, Library{Label: "the system's CUDA " + version.Minor(toolkit.Version), Version: toolkit.Version, Origin: toolkit.Origin})
 	}
 	return libraries
 }
 
 // CuDNNs returns the copies of cuDNN among which a build would find its own.
 func (s *Stack) CuDNNs(b Build) []Library {
+	imported := s.Import(b)
+	if libraries := seen("cuDNN", imported.CuDNN, imported.Origin); libraries != nil {
+		return libraries
+	}
 	libraries := s.provided(tables.ProvidesCuDNN, b.CuDNNSource())
 	if cudnn := s.Env.CuDNN; cudnn != nil && cudnn.Version != "" && reachesSystem(b.CuDNNSource(), libraries) {
-		libraries = append(libraries, Library{"the system's cuDNN " + cudnn.Version, cudnn.Version, cudnn.Origin})
+		libraries = append(libraries, Library{Label: "the system's cuDNN " + cudnn.Version, Version: cudnn.Version, Origin: cudnn.Origin})
 	}
 	return libraries
 }
@@ -59,7 +86,7 @@ func (s *Stack) provided(what, from string) []Library {
 			}
 			inReach := from == tables.FromSystem || from == tables.FromConda && isConda || from == tables.FromWheels && !isConda
 			if inReach && release != "" && !fact.Shadowed {
-				libraries = append(libraries, Library{fact.Name + " " + release, release, fact.Origin})
+				libraries = append(libraries, Library{Label: fact.Name + " " + release, Version: release, Origin: fact.Origin})
 			}
 		}
 	}
@@ -102,10 +129,10 @@ func (s *Stack) RuntimeFits(b Build, cuda string) bool {
 func (s *Stack) NVCC() *Library {
 	toolkit := s.Env.Toolkit
 	if toolkit != nil && toolkit.Version != "" && !toolkit.RuntimeOnly {
-		return &Library{"nvcc " + version.Minor(toolkit.Version), toolkit.Version, toolkit.Origin}
+		return &Library{Label: "nvcc " + version.Minor(toolkit.Version), Version: toolkit.Version, Origin: toolkit.Origin}
 	}
 	if packaged := s.provided(tables.ProvidesNVCC, tables.FromConda); len(packaged) > 0 {
-		return &Library{"nvcc " + version.Minor(packaged[0].Version), packaged[0].Version, packaged[0].Origin}
+		return &Library{Label: "nvcc " + version.Minor(packaged[0].Version), Version: packaged[0].Version, Origin: packaged[0].Origin}
 	}
 	return nil
 }

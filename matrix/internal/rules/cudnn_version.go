@@ -2,12 +2,14 @@ package rules
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
 	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
 )
 
 var cudnnVersion = &Rule{
@@ -52,11 +54,23 @@ func (p *Pass) reportCuDNN(pkg *resolve.Package, found resolve.Library) {
 		Reference: pkg.Link(),
 	}
 	sameMajor := version.Major(found.Version) == version.Major(pkg.CuDNN)
+	if found.Seen != nil && found.Seen.Path != "" {
+		if !sameMajor {
+			return // the build itself asks for this major, whatever the matrix says
+		}
+		// Every symbol is there, and convolutions do not pass through the framework's check of the version.
+		f.Severity = finding.Warning
+		f.Message += "; convolutions may run, but RNNs and calls that ask for cuDNN's version fail"
+		f.Evidence[2].Fact += " wins, since " + whyItWins(found.Seen.Via)
+		if found.Seen.Via == env.ViaLibraryPath {
+			f.Fix = fmt.Sprintf("Take %s out of LD_LIBRARY_PATH.", path.Dir(found.Seen.Path))
+		}
+	}
 	if _, skipsCheck := p.Env.Variables["PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK"]; skipsCheck && sameMajor {
 		f.Severity = finding.Warning
 	}
 	// Another major has another soname, so a system copy that the input does not show may still serve.
-	if !sameMajor && pkg.CuDNNSource() == tables.FromWheels && p.Env.CuDNN != nil && resolve.CuDNNFits(pkg.Build, p.Env.CuDNN.Version) {
+	if !sameMajor && found.Seen == nil && pkg.CuDNNSource() == tables.FromWheels && p.Env.CuDNN != nil && resolve.CuDNNFits(pkg.Build, p.Env.CuDNN.Version) {
 		return
 	}
 	p.report(f)

@@ -19,8 +19,12 @@ var frameworkCUDA = &Rule{
 		for _, pkg := range p.cudaFrameworks() {
 			runtimes := p.Runtimes(pkg.Build)
 			fits := func(l resolve.Library) bool { return p.RuntimeFits(pkg.Build, l.Version) }
+			loaded := p.Import(pkg.Build).Runtime
+			own := pkg.Runtime == tables.Bundled || pkg.Runtime == tables.FromWheels
 			switch {
-			case pkg.Runtime == tables.Bundled || pkg.Runtime == tables.FromWheels:
+			case loaded != nil && loaded.Path != "": // the loader found every library and symbol that the build asks for
+				p.Checked = true
+			case own && loaded == nil:
 				p.Checked = true
 			case len(runtimes) > 0 && !slices.ContainsFunc(runtimes, fits):
 				p.reportRuntime(pkg, runtimes[0], "libcudart")

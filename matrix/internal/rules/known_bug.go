@@ -25,7 +25,7 @@ var knownBug = &Rule{
 			}
 			for _, bug := range p.Tables.Bugs(pkg.Spec.Name) {
 				p.Checked = true
-				if p.buildHas(bug, pkg) {
+				if p.buildHas(bug, pkg) && p.mayBeShadowed(bug, pkg) {
 					p.judgeBug(bug, pkg)
 				}
 			}
@@ -39,6 +39,13 @@ func (p *Pass) buildHas(bug *tables.Bug, pkg *resolve.Package) bool {
 	return version.Matches(pkg.Version, bug.Versions) && bug.Channel.Admits(pkg.Channel) && p.Target.In(bug.Platform) &&
 		(pkg.PyPI || !bug.PyPI) && !workedAround && (pkg.ForCUDA() || !needsGPU) &&
 		version.Within(pkg.CUDA, bug.CUDA) && (bug.CuDNN == "" || version.Within(p.CuDNN(pkg.Build), bug.CuDNN))
+}
+
+// mayBeShadowed is false where the loader's result shows that the system's copy of the bug's library stays out.
+func (p *Pass) mayBeShadowed(bug *tables.Bug, pkg *resolve.Package) bool {
+	imported := p.Import(pkg.Build)
+	return bug.Shadowed == "" || imported.Basis != env.Probed ||
+		slices.ContainsFunc(imported.System, func(name string) bool { return strings.HasPrefix(name, bug.Shadowed+".") })
 }
 
 func (p *Pass) judgeBug(bug *tables.Bug, pkg *resolve.Package) {

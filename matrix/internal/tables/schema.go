@@ -151,6 +151,8 @@ type Bug struct {
 	Driver     string
 	Toolkit    string
 	Libc       string
+	// Shadowed is the library of which the system's copy must win, as in "libcublasLt".
+	Shadowed string
 	// Unless is a variable that, when set, is the workaround.
 	Unless                                string
 	Summary, Trigger, Symptom, Workaround string
