@@ -3,6 +3,7 @@ package matrix
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,6 +28,15 @@ func summary(stack *resolve.Stack) []finding.StackRow {
 	for _, role := range []string{tables.Framework, tables.Companion, tables.Accelerator} {
 		for _, p := range stack.Select(func(p *resolve.Package) bool { return p.Spec.Role == role }) {
 			add(p.Fact.Name, cmp.Or(p.Version, p.Fact.Range), buildDetails(stack, p)...)
+		}
+	}
+	for _, code := range stack.Code {
+		switch main := code.Main(); {
+		case main == nil || code.Spec != nil:
+		case code.Package == "":
+			add("File", path.Base(code.Name), targets(main.Set))
+		default:
+			add(code.Package, stack.VersionOf(code), targets(main.Set))
 		}
 	}
 	if e.Python != nil {
@@ -110,7 +120,10 @@ func driverDetail(stack *resolve.Stack) string {
 }
 
 func buildDetails(stack *resolve.Stack, p *resolve.Package) []string {
+	code := stack.CodeOf(p.Build)
 	switch {
+	case p.CUDA == "" && code != nil:
+		return []string{targets(code.Main().Set)}
 	case p.Vendor != "":
 		return []string{"for " + p.Vendor}
 	case p.CUDA == env.CPU:
@@ -122,8 +135,26 @@ func buildDetails(stack *resolve.Stack, p *resolve.Package) []string {
 	if cudnn := stack.CuDNN(p.Build); cudnn != "" && p.Spec.Role == tables.Framework {
 		details = append(details, "cuDNN "+version.Minor(cudnn))
 	}
-	if cubins := p.Cubins.List(); len(cubins) > 0 {
+	cubins := p.Cubins.List()
+	if code != nil {
+		if cubins = code.Main().Set.Cubins; code.Given || len(cubins) == 0 {
+			return append(details, targets(code.Main().Set))
+		}
+	}
+	if len(cubins) > 0 {
 		details = append(details, "kernels for "+cubins[0]+when(len(cubins) > 1, " to "+cubins[len(cubins)-1]))
 	}
 	return details
+}
+
+// targets lists all that a set of kernels was built for.
+func targets(set env.KernelSet) string {
+	var parts []string
+	if len(set.Cubins) > 0 {
+		parts = append(parts, "kernels for "+strings.Join(set.Cubins, " "))
+	}
+	if len(set.PTX) > 0 {
+		parts = append(parts, "PTX for "+strings.Join(set.PTX, " "))
+	}
+	return strings.Join(parts, ", ")
 }

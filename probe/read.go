@@ -37,11 +37,14 @@ func ReadFile(path string, o ReadOptions) (Input, error) {
 		return Input{}, unreadable(path, err)
 	}
 	defer func() { _ = file.Close() }()
+	binary := recogniseBinary(file) // a pipe has no offsets, so this takes nothing from it
 	switch info, err := file.Stat(); {
 	case err != nil:
 		return Input{}, unreadable(path, err)
 	case info.IsDir():
 		return Input{}, formats.Refuse(path, errors.New("it is a folder, not a file"))
+	case binary != nil && info.Mode().IsRegular():
+		return binary.input(path, file, info.Size())
 	case info.Size() > maxInputMiB<<20:
 		return Input{}, tooLarge(path)
 	}
@@ -60,6 +63,10 @@ func Read(name string, r io.Reader, o ReadOptions) (Input, error) {
 	}
 	if raw.Len() > maxInputMiB<<20 {
 		return Input{}, tooLarge(name)
+	}
+	content := bytes.NewReader(raw.Bytes())
+	if binary := recogniseBinary(content); binary != nil {
+		return binary.input(name, content, content.Size())
 	}
 	clean, err := text.Clean(raw.Bytes())
 	if err != nil {

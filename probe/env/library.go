@@ -8,7 +8,7 @@ type Library struct {
 	Package string `json:"package,omitempty"`
 	// Given marks a file that the user named, or one in a wheel that the user named.
 	Given bool `json:"given,omitempty"`
-	// KernelSets has the largest set first.
+	// KernelSets has the largest set first, and relocatable code last.
 	KernelSets []KernelSet `json:"kernel_sets"`
 	// Damage says why the kernels could not be read.
 	Damage string `json:"damage,omitempty"`
@@ -21,7 +21,9 @@ type KernelSet struct {
 	PTX    []string `json:"ptx"`
 	// ISA is the version of the PTX, which the driver must know in order to compile it.
 	ISA string `json:"ptx_isa,omitempty"`
-	// Relocatable marks code that has not been through the device linker.
+	// Relocatable marks an input of the device linker, which the driver links anew where the linked cubins do not fit.
 	Relocatable bool `json:"relocatable,omitempty"`
-	Count       int  `json:"count"`
+	// Empty marks the container with no kernels that nvcc adds as it links, perhaps for other targets than the code's.
+	Empty bool `json:"empty,omitempty"`
+	Count int  `json:"count"`
 }

@@ -29,6 +29,31 @@ func (s *Stack) Covers(cubins, ptx []string, cuda string, gpu *tables.Architectu
 	return NoKernel
 }
 
+// Loading is what the driver is told to leave unused.
+type Loading struct{ NoCubins, NoPTX bool }
+
+// The variables that make the driver ignore cubins, and PTX.
+const (
+	ForceJIT   = "CUDA_FORCE_PTX_JIT"
+	DisableJIT = "CUDA_DISABLE_PTX_JIT"
+)
+
+// Loading returns what the environment's variables tell the driver.
+func (s *Stack) Loading() Loading {
+	return Loading{NoCubins: s.Env.Variables[ForceJIT] == "1", NoPTX: s.Env.Variables[DisableJIT] == "1"}
+}
+
+// Usable returns the cubins and PTX that the driver may use.
+func (l Loading) Usable(cubins, ptx []string) (usableCubins, usablePTX []string) {
+	if l.NoCubins {
+		cubins = nil
+	}
+	if l.NoPTX {
+		ptx = nil
+	}
+	return cubins, ptx
+}
+
 func (s *Stack) cubinServes(target, cuda string, gpu *tables.Architecture) bool {
 	capability := version.Numeric(target)
 	if capability == gpu.Capability || capability == gpu.SameAs {
@@ -63,13 +88,26 @@ func CUDADropped(cuda string, gpu *tables.Architecture) bool {
 	return version.Below(gpu.LastCUDA, cuda)
 }
 
-// Runs returns how a framework's build runs on a GPU generation. Where its kernels are not known, its CUDA decides.
+// Runs returns how a framework's build runs on a GPU generation: by its files, else by the matrix, else by its CUDA.
 func (s *Stack) Runs(b Build, gpu *tables.Architecture) Coverage {
 	if !b.ForCUDA() || CUDATooOld(b.CUDA, gpu) || CUDADropped(b.CUDA, gpu) {
 		return NoKernel
+	}
+	if code := s.CodeOf(b); code != nil {
+		return s.Fit(code, gpu, Loading{}).Coverage
 	}
 	if b.Cubins == "" && b.PTX == "" {
 		return Native
 	}
 	return s.Covers(b.Cubins.List(), b.PTX.List(), b.CUDA, gpu)
+}
+
+// DriverForPTX returns the first branch that compiles a version of PTX, or "".
+func (s *Stack) DriverForPTX(isa string) string {
+	for _, branch := range s.Tables.Drivers() {
+		if isa != "" && !version.Below(branch.PTX, isa) {
+			return branch.Branch
+		}
+	}
+	return ""
 }

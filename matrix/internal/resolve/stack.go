@@ -20,6 +20,8 @@ type Stack struct {
 	Driver  Driver
 	// Packages holds the packages that the matrix knows: frameworks first, then by name.
 	Packages []*Package
+	// Code holds the kernels that were read from files, those of frameworks first.
+	Code []*Code
 
 	known []knownCopy
 }
@@ -37,6 +39,7 @@ func New(t *tables.Tables, e *env.Environment) *Stack {
 	}
 	s.AllGPUs = resolveGPUs(t, e.GPUs)
 	s.Driver = s.resolveDriver()
+	s.Code = groupCode(t, e.Libraries)
 	s.collect()
 	for _, entry := range s.known {
 		if s.Package(entry.spec.Name) == nil {

@@ -26,7 +26,12 @@ var driverCUDA = &Rule{
 				Evidence: []finding.Evidence{buildFact(pkg.Build)},
 				Symptom:  p.symptom(pkg, insufficientDriver),
 			})
-			p.judgeListedPTX(pkg)
+			if p.CodeOf(pkg.Build) == nil {
+				p.judgeListedPTX(pkg)
+			}
+		}
+		for _, code := range p.Code {
+			p.judgeReadPTX(code)
 		}
 		if toolkit := p.loneToolkit(); toolkit != nil {
 			p.judgeDriver(version.Minor(toolkit.Version), finding.Finding{
@@ -106,6 +111,45 @@ func (p *Pass) judgeListedPTX(pkg *resolve.Package) {
 			Reference: release.Link(),
 		})
 	}
+}
+
+// judgeReadPTX is judgeListedPTX for kernels that were read from files.
+func (p *Pass) judgeReadPTX(code *resolve.Code) {
+	if code.Main() == nil {
+		return
+	}
+	for _, gpus := range p.Generations() {
+		p.Checked = true
+		fit := p.Fit(code, gpus[0].Architecture, p.Loading())
+		if !p.tooNew(fit) || p.alreadyFound(code, gpus, finding.Error) {
+			continue
+		}
+		f := finding.Finding{
+			Severity: finding.Error,
+			GPUs:     gpuNames(gpus),
+			Message: fmt.Sprintf("%s has only PTX %s for the %s, and driver %s compiles up to %s",
+				p.codeLabel(code), fit.ISA, gpus[0].Label(), p.Driver.Version, p.Driver.PTX),
+			Evidence: []finding.Evidence{kernelFact(fit), gpuFact(gpus[0]), p.driverFact()},
+			Symptom:  unsupportedPTX,
+			Fix:      fmt.Sprintf("Use a build with kernels for %s, or %s.", gpus[0].Capability, p.driverFor(fit.ISA)),
+		}
+		if p.Fit(code, gpus[0].Architecture, resolve.Loading{}).Coverage == resolve.Native {
+			f.Fix = "unset " + resolve.ForceJIT
+		}
+		p.reportAbout(p.codeFault(code, f))
+	}
+}
+
+// tooNew reports whether a GPU depends on PTX that the driver cannot compile.
+func (p *Pass) tooNew(fit resolve.Fit) bool {
+	return fit.Coverage == resolve.JITOnly && p.Driver.Version != "" && version.Below(p.Driver.PTX, fit.ISA)
+}
+
+func (p *Pass) driverFor(isa string) string {
+	if branch := p.DriverForPTX(isa); branch != "" {
+		return "driver " + branch + " or later"
+	}
+	return "a newer driver"
 }
 
 const unsupportedPTX = "the provided PTX was compiled with an unsupported toolchain"

@@ -8,6 +8,8 @@ import (
 	"envcheck/matrix/internal/resolve"
 )
 
+const slowStart = "a first start that takes many minutes"
+
 var gpuKernels = &Rule{
 	ID:       "gpu-kernels",
 	Doc:      "the build holds no cubin and no usable PTX for a GPU",
@@ -16,12 +18,21 @@ var gpuKernels = &Rule{
 	Run: func(p *Pass) {
 		generations := p.generations()
 		for _, pkg := range p.cudaFrameworks() {
+			if p.CodeOf(pkg.Build) != nil {
+				continue
+			}
 			if pkg.Cubins == "" && pkg.PTX == "" {
 				p.skip("the matrix of %s does not list the kernels of %s for CUDA %s", p.Tables.Date(), pkg.Label(), pkg.CUDA)
 				continue
 			}
 			for _, gpus := range generations {
 				p.judgeListedKernels(pkg, gpus)
+			}
+		}
+		for _, code := range p.Code {
+			p.reportDamage(code)
+			for _, gpus := range generations {
+				p.judgeCode(code, gpus)
 			}
 		}
 	},
@@ -39,13 +50,18 @@ func (p *Pass) judgeListedKernels(pkg *resolve.Package, gpus []resolve.GPU) {
 		Fix:       fmt.Sprintf("Install a build of %s that has kernels for %s.", pkg.Fact.Name, gpu.Capability),
 		Reference: pkg.Link(),
 	}
-	switch p.Covers(pkg.Cubins.List(), pkg.PTX.List(), pkg.CUDA, gpu.Architecture) {
+	covers := func(loading resolve.Loading) resolve.Coverage {
+		cubins, ptx := loading.Usable(pkg.Cubins.List(), pkg.PTX.List())
+		return p.Covers(cubins, ptx, pkg.CUDA, gpu.Architecture)
+	}
+	coverage := covers(p.Loading())
+	switch coverage {
 	case resolve.Native:
 		return
 	case resolve.JITOnly:
 		f.Severity = finding.Warning
 		f.Message = fmt.Sprintf("%s has only PTX for the %s, which the driver must compile first", pkg.Label(), gpu.Label())
-		f.Symptom = "a first start that takes many minutes"
+		f.Symptom = slowStart
 	case resolve.NoKernel:
 		f.Severity = confirmed(pkg.Row, "cubins")
 		// PTX serves later GPUs only, so doubt about it matters only for those.
@@ -59,7 +75,32 @@ func (p *Pass) judgeListedKernels(pkg *resolve.Package, gpus []resolve.GPU) {
 		}
 		f.Symptom = noKernelImage
 	}
+	if coverage < covers(resolve.Loading{}) {
+		if coverage == resolve.NoKernel {
+			f.Severity = confirmed(pkg.Row, "cubins", "ptx")
+		}
+		p.blameVariable(&f, pkg.Label(), gpu, coverage)
+	}
 	p.report(f)
+}
+
+// blameVariable rewords a finding about kernels that would do better without a variable.
+func (p *Pass) blameVariable(f *finding.Finding, label string, gpu resolve.GPU, coverage resolve.Coverage) {
+	variable := resolve.ForceJIT
+	switch {
+	case p.Loading().NoPTX:
+		variable, f.Symptom = resolve.DisableJIT, "PTX JIT compilation was disabled"
+		f.Message = fmt.Sprintf("%s needs its PTX compiled for the %s, which %s=1 forbids", label, gpu.Label(), variable)
+	case coverage == resolve.NoKernel:
+		f.Message = fmt.Sprintf("%s=1 makes the driver ignore cubins, and %s has no PTX for the %s", variable, label, gpu.Label())
+	default:
+		f.Message = fmt.Sprintf("%s=1 makes the driver compile %s from PTX, although it has cubins for the %s", variable, label, gpu.Label())
+	}
+	f.Evidence = append(f.Evidence, finding.Evidence{Fact: variable + "=1", Source: "the environment"})
+	f.Fix = "unset " + variable
+	if p.Loading().NoPTX && p.Loading().NoCubins {
+		f.Fix += " " + resolve.ForceJIT
+	}
 }
 
 func describeKernels(cubins, ptx []string) string {

@@ -16,6 +16,7 @@ import (
 	"envcheck/probe/internal/elfile"
 	"envcheck/probe/internal/fatbin"
 	"envcheck/probe/internal/host"
+	"envcheck/probe/internal/names"
 )
 
 // Binary is a shared library.
@@ -98,8 +99,8 @@ func examine(h *host.Host, libraries []Binary, counts bool) []Binary {
 		if i >= opened || i >= sampled && !counts && b.size > 0 {
 			break
 		}
-		if b.open(h) {
-			found, counts = append(found, b), counts || b.extension
+		if b.open(h, !counts) {
+			found, counts = append(found, b), counts || b.extension || b.Err != nil && names.Watched(b.Package)
 		}
 	}
 	if !counts {
@@ -109,7 +110,7 @@ func examine(h *host.Host, libraries []Binary, counts bool) []Binary {
 }
 
 // open looks at the file's headers, and reports whether it is meant to be an ELF file.
-func (b *Binary) open(h *host.Host) bool {
+func (b *Binary) open(h *host.Host, readLinks bool) bool {
 	file, err := h.FS.Open(b.Path)
 	if err != nil {
 		return false
@@ -126,14 +127,18 @@ func (b *Binary) open(h *host.Host) bool {
 	}
 	b.HasKernels, b.Err = fatbin.Present(elf)
 	b.extension = b.HasKernels
+	if readLinks && !b.extension {
+		object, err := elf.Dynamic()
+		b.extension = err == nil && slices.ContainsFunc(object.Needed, words().Links.match)
+	}
 	return true
 }
 
 // startsAsELF tells a damaged or empty library from a linker script or another system's library.
 func startsAsELF(file io.ReaderAt) bool {
-	start := make([]byte, len(fatbin.ELFMagic))
+	start := make([]byte, len(elfile.Magic))
 	n, _ := file.ReadAt(start, 0)
-	return string(start[:n]) == fatbin.ELFMagic[:n]
+	return string(start[:n]) == elfile.Magic[:n]
 }
 
 func below(folder, rel, pkg string, size int64) Binary {

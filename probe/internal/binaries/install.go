@@ -54,7 +54,7 @@ func listInstalls(h *host.Host, searchPath []string, packages []env.Package) (in
 		}
 	}
 	for _, pkg := range packages {
-		if pkg.Shadowed || pkg.Path == "" || words().VendorPackages.match(pkg.Name) {
+		if pkg.Shadowed || pkg.Path == "" || IsVendorPackage(pkg.Name) {
 			continue
 		}
 		in := &install{Package: pkg, metadata: metadata[place{pkg.Path, pkg.Name}], editable: editable[place{pkg.Path, pkg.Name}]}

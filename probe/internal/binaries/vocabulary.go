@@ -36,8 +36,8 @@ func (p patterns) match(name string) bool {
 	})
 }
 
-// IsVendorFile reports whether a file has the name of one of NVIDIA's own libraries.
-func IsVendorFile(name string) bool { return words().VendorFiles.match(name) }
+// IsVendorPackage reports whether a package holds NVIDIA's own libraries.
+func IsVendorPackage(name string) bool { return words().VendorPackages.match(name) }
 
 // IsCandidate reports whether a path inside a package, with slashes, is that of a shared library of the package's own.
 func IsCandidate(rel string) bool {
@@ -46,5 +46,5 @@ func IsCandidate(rel string) bool {
 	if !strings.HasSuffix(name, ".so") && (!versioned || strings.Trim(suffix, "0123456789.") != "") {
 		return false
 	}
-	return !IsVendorFile(name) && !slices.ContainsFunc(strings.Split(dir, "/"), words().SkippedFolders.match)
+	return !words().VendorFiles.match(name) && !slices.ContainsFunc(strings.Split(dir, "/"), words().SkippedFolders.match)
 }

@@ -2,7 +2,7 @@
 package fatbin
 
 import (
-	"cmp"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -15,9 +15,6 @@ import (
 	"envcheck/probe/internal/elfile"
 )
 
-// ELFMagic starts every ELF file.
-const ELFMagic = "\x7fELF"
-
 const (
 	linkedSection      = ".nv_fatbin"
 	relocatableSection = "__nv_relfatbin"
@@ -26,6 +23,7 @@ const (
 	containerHeader, entryHeader       = 16, 48
 	kindPTX, kindCubin                 = 1, 2
 	flagArchSpecific, flagFamilyTarget = 0x100000, 0x200000
+	flagsCompressed                    = 0x2000 | 0x8000
 
 	// Real files stay far below these limits, which bound the time and memory spent on any other.
 	maxHeaders, maxTargets, maxSets = 1 << 20, 128, 1024
@@ -42,42 +40,31 @@ func Present(elf *elfile.File) (bool, error) {
 	return false, nil
 }
 
-// Read groups the containers of an ELF file by their targets, the largest group first. It returns none for a file
-// with no kernels. Within a section it only reads forwards.
+// Read groups the containers of an ELF file by their targets, the largest group first and relocatable code last.
+// It returns none for a file with no kernels. Within a section it only reads forwards.
 func Read(r io.ReaderAt, size int64) ([]env.KernelSet, error) {
 	elf, err := elfile.Open(r, size)
 	if err != nil {
 		return nil, err
 	}
-	// The device linker puts its result in the first section. The second then holds only its input, which the driver
-	// does not load.
+	var all []env.KernelSet
 	for _, name := range []string{linkedSection, relocatableSection} {
 		offset, length, found, err := elf.Section(name)
 		if err != nil {
 			return nil, err
-		}
-		if !found || length == 0 {
+		} else if !found {
 			continue
 		}
 		sets, err := readSection(r, offset, offset+length)
 		if err != nil {
 			return nil, fmt.Errorf("damaged section %s: %w", name, err)
 		}
-		for i := range sets {
-			sets[i].Relocatable = name == relocatableSection
+		for _, set := range sets {
+			set.Relocatable = name == relocatableSection
+			all = append(all, set)
 		}
-		return sets, nil
 	}
-	return nil, nil
-}
-
-// target is a compute capability as an entry gives it: 86 is 8.6.
-type target struct {
-	number uint32
-	suffix string
-	// isa is a PTX entry's major and minor version, and zero for a cubin.
-	isa [2]uint16
-	ptx bool
+	return all, nil
 }
 
 // section walks the headers between two offsets.
@@ -94,6 +81,7 @@ type section struct {
 func readSection(r io.ReaderAt, at, end int64) ([]env.KernelSet, error) {
 	s := &section{r: r, end: end}
 	sets := map[string]env.KernelSet{}
+	first := at
 	for {
 		var err error
 		if at, err = s.skipPadding(at); err != nil {
@@ -105,10 +93,12 @@ func readSection(r io.ReaderAt, at, end int64) ([]env.KernelSet, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the container at byte %d %w", at, err)
 		}
+		isFirst := at == first
 		if at = next; len(targets) == 0 {
 			continue // only intermediate code for the linker
 		}
 		set := describe(targets)
+		set.Empty = isFirst && len(set.PTX) == 0 && next < end && s.startsEmpty(first)
 		key := strings.Join(set.Cubins, " ") + "/" + strings.Join(set.PTX, " ") + "/" + set.ISA
 		set.Count = sets[key].Count + 1
 		if sets[key] = set; len(sets) > maxSets {
@@ -189,6 +179,26 @@ func (s *section) container(at int64) (targets []target, end int64, err error) {
 	return targets, end, nil
 }
 
+// startsEmpty reports whether the first cubin of a sound container is known to hold no code.
+func (s *section) startsEmpty(container int64) bool {
+	// An empty cubin is smaller than largestEmpty, and one with the least of kernels larger than surelyEmpty.
+	const surelyEmpty, largestEmpty, unpackedSizeAt = 1600, 8 << 10, 56
+	le := binary.LittleEndian
+	start := make([]byte, min(largestEmpty, s.end-container))
+	if n, _ := s.r.ReadAt(start, container); n < len(start) {
+		return false
+	}
+	entry := start[min(int(le.Uint16(start[6:])), len(start)):]
+	if len(entry) < unpackedSizeAt+8 {
+		return false
+	}
+	if le.Uint64(entry[40:])&flagsCompressed != 0 {
+		return le.Uint64(entry[unpackedSizeAt:]) <= surelyEmpty
+	}
+	size := uint64(le.Uint32(entry[4:])) + le.Uint64(entry[8:])
+	return size <= uint64(len(entry)) && bytes.Contains(entry[:size], []byte(".symtab")) && !bytes.Contains(entry[:size], []byte(".text."))
+}
+
 // advance returns the offset after a header and its payload, which must not pass limit.
 func advance(at, header, leastHeader int64, payload uint64, limit int64) (int64, error) {
 	if header < leastHeader {
@@ -198,37 +208,4 @@ func advance(at, header, leastHeader int64, payload uint64, limit int64) (int64,
 		return 0, errPastEnd
 	}
 	return at + header + int64(payload), nil
-}
-
-func targetOf(entry []byte) (t target, isCode bool) {
-	le := binary.LittleEndian
-	kind, flags := le.Uint16(entry), le.Uint64(entry[40:])
-	t = target{number: le.Uint32(entry[28:]), ptx: kind == kindPTX}
-	if t.ptx {
-		t.isa = [2]uint16{le.Uint16(entry[26:]), le.Uint16(entry[24:])}
-	}
-	if flags&flagArchSpecific != 0 {
-		t.suffix = "a"
-	} else if flags&flagFamilyTarget != 0 {
-		t.suffix = "f"
-	}
-	return t, kind == kindPTX || kind == kindCubin
-}
-
-func describe(targets []target) env.KernelSet {
-	slices.SortFunc(targets, func(a, b target) int { return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.suffix, b.suffix)) })
-	set := env.KernelSet{Cubins: []string{}, PTX: []string{}}
-	var isa [2]uint16
-	for _, t := range targets {
-		name := fmt.Sprintf("%d.%d%s", t.number/10, t.number%10, t.suffix)
-		if !t.ptx {
-			set.Cubins = append(set.Cubins, name)
-			continue
-		}
-		set.PTX = slices.Compact(append(set.PTX, name))
-		if slices.Compare(t.isa[:], isa[:]) > 0 {
-			isa, set.ISA = t.isa, fmt.Sprintf("%d.%d", t.isa[0], t.isa[1])
-		}
-	}
-	return set
 }

@@ -3,6 +3,7 @@ package formats
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"envcheck/probe/env"
@@ -104,6 +105,27 @@ func checkFacts(e env.Environment) error {
 		if err := checkPackage(p); err != nil {
 			return fmt.Errorf("packages[%d].%w", i, err)
 		}
+	}
+	for i, library := range e.Libraries {
+		if err := checkLibrary(library); err != nil {
+			return fmt.Errorf("libraries[%d].%w", i, err)
+		}
+	}
+	return c.err
+}
+
+func checkLibrary(library env.Library) error {
+	const maxCount = 1 << 24
+	var c factChecker
+	for _, set := range library.KernelSets {
+		targets := slices.Concat(set.Cubins, set.PTX)
+		if len(targets) == 0 || slices.Contains(targets, "") || set.Count < 0 || set.Count > maxCount {
+			return errors.New("kernel_sets: a set has no target, or an impossible count")
+		}
+		for _, target := range targets {
+			c.want("kernel_sets", target, "a target", func(s string) bool { return isCapability(strings.TrimRight(s, "af")) })
+		}
+		c.want("kernel_sets.ptx_isa", set.ISA, "a version", spec.IsDotted)
 	}
 	return c.err
 }

@@ -19,8 +19,8 @@ func Platform(s string) (env.Platform, bool) {
 	return p, true
 }
 
-// wheelPlatform reads a tag such as manylinux_2_28_x86_64 or win_amd64.
-func wheelPlatform(tag string) env.Platform {
+// WheelPlatform reads a tag such as manylinux_2_28_x86_64 or win_amd64.
+func WheelPlatform(tag string) env.Platform {
 	tag = strings.ReplaceAll(tag, "x86_64", "amd64")
 	system, _, _ := strings.Cut(tag, "_")
 	if strings.Contains(system, "linux") {

@@ -39,7 +39,7 @@ func fromWheel(address string) (Requirement, error) {
 	if len(parts) < 5 || len(parts) > 6 || !IsName(parts[0]) || !IsVersion(parts[1]) {
 		return Requirement{}, fmt.Errorf("%s is not a wheel's name", text.Excerpt(file))
 	}
-	r := Requirement{Package: Pinned(parts[0], parts[1]), URL: address, Platform: wheelPlatform(parts[len(parts)-1])}
+	r := Requirement{Package: Pinned(parts[0], parts[1]), URL: address, Platform: WheelPlatform(parts[len(parts)-1])}
 	if !names.IsCondaBuildFolder(address) {
 		r.Installer, r.Indexes = env.Pip, []string{address}
 	}
