@@ -3,7 +3,6 @@
 package loader
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -158,27 +157,23 @@ func (m importer) open(pkg installation, s step, name string) *env.LoadFault {
 		switch {
 		case !list.hold(pkg.version):
 		case fault != nil && list.OnFailure:
-			first := fault
-			failure := m.preload(list)
-			if _, fault = m.dlopen(name, m.main, s.mode); fault != nil {
-				fault = cmp.Or(failure, first)
-			}
+			m.preload(list)
+			_, fault = m.dlopen(name, m.main, s.mode)
 		case fault == nil && !list.OnFailure && m.named(known().Runtime.Library) != nil:
-			m.preload(list) // the package ignores a failure here
+			m.preload(list)
 		}
 	}
 	return fault
 }
 
-// preload opens libraries from other wheels by their paths, and returns the first fault.
-func (m importer) preload(list preload) *env.LoadFault {
+// preload opens libraries from other wheels by their paths. One that fails matters only if it is needed later.
+func (m importer) preload(list preload) {
 	var wheels []string
 	for _, dir := range m.py.SearchPath {
 		for _, folder := range list.Folders {
 			wheels = append(wheels, m.glob(dir, folder+"/*")...)
 		}
 	}
-	var first *env.LoadFault
 	for _, pattern := range list.Files {
 		// Wheels for several CUDAs may lie side by side. Their sonames differ, so loading all of them hides nothing.
 		copies := slices.DeleteFunc(slices.Clone(wheels), func(name string) bool { return !matches(pattern, path.Base(name)) })
@@ -186,11 +181,9 @@ func (m importer) preload(list preload) *env.LoadFault {
 			break
 		}
 		for _, name := range copies {
-			_, fault := m.dlopen(name, m.main, mode{})
-			first = cmp.Or(first, fault)
+			m.dlopen(name, m.main, mode{})
 		}
 	}
-	return first
 }
 
 // named returns the first object whose soname fits a pattern, or nil.

@@ -1,0 +1,105 @@
+package elfile
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+	"os"
+	"slices"
+	"testing"
+)
+
+// The samples are built from testdata/sample.c, as its first lines say.
+var samples = []string{"testdata/gnu.elf", "testdata/sysv.elf"}
+
+func sample(t testing.TB, name string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return content
+}
+
+func open(content []byte) (*Object, error) {
+	f, err := Open(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		return nil, err
+	}
+	return f.Dynamic()
+}
+
+func TestSectionsAgreeWithTheStandardLibrary(t *testing.T) {
+	content := sample(t, samples[0])
+	o, err := open(content)
+	reference, referenceErr := elf.NewFile(bytes.NewReader(content))
+	if err != nil || referenceErr != nil {
+		t.Fatal(err, referenceErr)
+	}
+	for _, want := range reference.Sections[1:] {
+		offset, size, found, err := o.Section(want.Name)
+		if want.Type != elf.SHT_NOBITS && (!found || err != nil || uint64(offset) != want.Offset || uint64(size) != want.Size) {
+			t.Errorf("%s: got %d+%d, %v, %v", want.Name, offset, size, found, err)
+		}
+	}
+	if _, _, found, err := o.Section(".dyn"); found || err != nil {
+		t.Errorf("the start of a name: %v, %v", found, err)
+	}
+}
+
+func TestSymbols(t *testing.T) {
+	for _, name := range samples {
+		o, err := open(sample(t, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if o.Soname != "libsample.so" || o.RunPath != "$ORIGIN" || !slices.Equal(o.Needed, []string{"libc.so.6"}) {
+			t.Errorf("%s: got %q, %q, %q", name, o.Soname, o.RunPath, o.Needed)
+		}
+		undefined := o.Undefined()
+		if len(undefined) != 1 || undefined[0].Name != "puts" || undefined[0].Version.Library != "libc.so.6" {
+			t.Fatalf("%s: undefined %v", name, undefined)
+		}
+		if len(o.BoundOnLoad(undefined, true)) != 0 || len(o.BoundOnLoad(undefined, false)) != 1 {
+			t.Errorf("%s: a call is bound on load only without lazy binding", name)
+		}
+		for symbol, want := range map[string]bool{"greet": true, "greeu": false, "puts": false} {
+			if s := Named(symbol); o.Defines(&s) != want {
+				t.Errorf("%s: defines %s is not %v", name, symbol, want)
+			}
+		}
+		if value, _ := o.Uint32("answer"); value != 42 || !o.Satisfies("libsample.so") || o.Satisfies("OTHER") {
+			t.Errorf("%s: answer %d, versions %v", name, value, o.defines)
+		}
+	}
+}
+
+func TestCutOffFilesAreErrors(t *testing.T) {
+	content := sample(t, samples[0])
+	for size := range 1000 {
+		if _, err := open(content[:size]); !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrNotELF) {
+			t.Fatalf("%d bytes: %v", size, err)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, name := range samples {
+		f.Add(sample(f, name))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		file, err := Open(bytes.NewReader(content), int64(len(content)))
+		if err != nil {
+			return
+		}
+		if offset, size, _, _ := file.Section(".text"); offset < 0 || size < 0 || offset+size > int64(len(content)) {
+			t.Fatalf("a section at %d+%d", offset, size)
+		}
+		if o, err := file.Dynamic(); err == nil {
+			for _, symbol := range append(o.BoundOnLoad(o.Undefined(), false), Named("greet")) {
+				o.Defines(&symbol)
+			}
+			o.Uint32("answer")
+		}
+	})
+}
