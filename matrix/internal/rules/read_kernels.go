@@ -102,9 +102,12 @@ func (p *Pass) codeFault(code *resolve.Code, f finding.Finding) Finding {
 	return result
 }
 
-// reportDamage warns of files whose kernels cannot be read. Whether the job loads them is for library-load to say.
+// reportDamage warns of files whose kernels cannot be read. One that stops an import is library-load's.
 func (p *Pass) reportDamage(code *resolve.Code) {
-	if len(code.Damaged) == 0 {
+	stopsImport := slices.ContainsFunc(p.Env.Imports, func(i env.Import) bool {
+		return i.Package == code.Name && slices.ContainsFunc(i.Faults, func(f env.LoadFault) bool { return f.Kind == env.DamagedLibrary })
+	})
+	if len(code.Damaged) == 0 || stopsImport {
 		return
 	}
 	f := finding.Finding{
