@@ -1,6 +1,11 @@
 package elfile
 
-import "debug/elf"
+import (
+	"bytes"
+	"cmp"
+	"debug/elf"
+	"slices"
+)
 
 const (
 	maxSymbols    = 1 << 22
@@ -83,24 +88,49 @@ func (o *Object) symbolAt(index uint64) entry {
 func (o *Object) Undefined() []Symbol {
 	// A GNU table leaves out the undefined symbols, and linkers put those first.
 	count := min(max(o.gnu.first, o.sysv.count), maxSymbols)
-	var symbols []Symbol
+	type reference struct{ index, name uint64 }
+	var references []reference
 	var index uint64
-	text := 0
 	o.fail(o.each("symbols", table{o.symbols, o.symbolSize(), count}, o.symbolSize(), func(b []byte) bool {
 		if e := o.parseSymbol(b); !e.defined && e.binding == elf.STB_GLOBAL {
-			symbol := Named(o.text(o.strings + e.name))
-			if symbol.index = index; o.versym != 0 {
-				symbol.Version = o.needs[o.number(o.versym+2*index, 2)&^versionHidden]
-			}
-			symbols, text = append(symbols, symbol), text+len(symbol.Name)
+			references = append(references, reference{index, e.name})
 		}
 		index++
-		return o.err == nil && text < maxSymbolText
+		return true
 	}))
-	if o.err != nil {
-		return nil
+	slices.SortFunc(references, func(a, b reference) int { return cmp.Compare(a.name, b.name) })
+	symbols, names, total := make([]Symbol, 0, len(references)), window{Object: o}, 0
+	for _, r := range references {
+		symbol := Named(names.name(o.strings + r.name))
+		if symbol.index = r.index; o.versym != 0 {
+			symbol.Version = o.needs[o.number(o.versym+2*r.index, 2)&^versionHidden]
+		}
+		if total += len(symbol.Name); o.err != nil || total > maxSymbolText {
+			return nil
+		}
+		symbols = append(symbols, symbol)
 	}
 	return symbols
+}
+
+// window reads names in rising order through one buffer. They lie scattered over megabytes, which are not worth keeping.
+type window struct {
+	*Object
+	start, end uint64
+	buffer     [pageSize]byte
+}
+
+func (w *window) name(offset uint64) string {
+	for range 2 {
+		if offset >= w.start && offset < w.end {
+			if name, _, whole := bytes.Cut(w.buffer[offset-w.start:w.end-w.start], []byte{0}); whole {
+				return string(name)
+			}
+		}
+		n, _ := w.r.ReadAt(w.buffer[:], int64(min(offset, w.size))) // text reports a failure
+		w.start, w.end = offset, offset+uint64(n)
+	}
+	return w.text(offset)
 }
 
 // HasFilter reports whether the file can turn most names down without a read.
@@ -195,7 +225,7 @@ func (o *Object) BoundOnLoad(symbols []Symbol, lazy bool) []Symbol {
 			return true
 		}))
 	}
-	scan(elf.DT_RELA, elf.DT_RELASZ, 3)
+	scan(elf.DT_RELA, elf.DT_RELASZ, 3) //nolint:misspell // ELF's own name
 	scan(elf.DT_REL, elf.DT_RELSZ, 2)
 	if !lazy || o.BindNow {
 		words := uint64(3)

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -61,23 +62,43 @@ func (p *process) openSuite(s suite, front *object) (*env.Loaded, *env.LoadFault
 	frontVersion := core.Version
 	for i, name := range s.Parts {
 		o, fault := p.openPart(s, name, front, frontVersion)
+		if i > 0 { // parts that do not belong together miss each other's symbols, which is only the symptom
+			fault = cmp.Or(p.mixed(s, name, front, o, core), fault)
+		}
 		if fault != nil {
 			return nil, fault
 		}
-		part := p.part(s, o)
-		if i == 0 {
-			if entry := elfile.Named(s.Entry); !o.Defines(&entry) {
-				return nil, &env.LoadFault{Kind: env.MissingSymbol, Library: name, NeededBy: front.path, Symbol: s.Entry, Winner: o.loaded(),
-					Loser: p.loser(name, front, o.file, func(f *file) bool { return f.Defines(&entry) })}
-			}
-			core = part
+		if entry := elfile.Named(s.Entry); i == 0 && !o.Defines(&entry) {
+			return nil, &env.LoadFault{Kind: env.MissingSymbol, Library: name, NeededBy: front.path, Symbol: s.Entry, Winner: o.loaded(),
+				Loser: p.loser(name, front, o.file, func(f *file) bool { return f.Defines(&entry) })}
 		}
-		if a, b := numbers(core.Version), numbers(part.Version); len(a) > 1 && len(b) > 1 && !slices.Equal(a[:2], b[:2]) {
-			return nil, &env.LoadFault{Kind: env.MixedParts, Library: name, NeededBy: core.Path, Version: core.Version, Winner: part,
-				Loser: p.loser(name, front, o.file, func(f *file) bool { return path.Dir(f.path) == path.Dir(core.Path) })}
+		if i == 0 {
+			core = p.part(s, o)
 		}
 	}
+	if core.Via == env.ViaRunPath { // it wins because the library beside it does
+		core.Via = front.via
+	}
 	return core, nil
+}
+
+// mixed reports a part from another minor release than the first one. A part that did not load is nil.
+func (p *process) mixed(s suite, name string, front, o *object, core *env.Loaded) *env.LoadFault {
+	if o == nil {
+		for f, via := range p.candidates(name, front) {
+			o = &object{file: f, via: via}
+			break
+		}
+	}
+	if o == nil || o.damage != nil {
+		return nil
+	}
+	part := p.part(s, o)
+	if a, b := numbers(core.Version), numbers(part.Version); len(a) < 2 || len(b) < 2 || slices.Equal(a[:2], b[:2]) {
+		return nil
+	}
+	return &env.LoadFault{Kind: env.MixedParts, Library: name, NeededBy: core.Path, Version: core.Version, Winner: part,
+		Loser: p.loser(name, front, o.file, func(f *file) bool { return path.Dir(f.path) == path.Dir(core.Path) })}
 }
 
 // openPart asks for a part by its soname, and first by its full version where the suite does so.

@@ -56,6 +56,10 @@ func wheels(t *testing.T) {
 	write(t, "site/torch/__init__.py", "")
 	write(t, "site/torchvision/extension.py", "")
 	write(t, "cut/libcudnn_graph.so.9", "\x7fELF")
+	library(t, "unbound/libcudnn_ops.so.9.14.0", calls("onlyInItsOwnRelease"), "-Wl,-z,now,-soname,libcudnn_ops.so.9")
+	if err := os.Symlink("libcudnn_ops.so.9.14.0", "unbound/libcudnn_ops.so.9"); err != nil {
+		t.Fatal(err)
+	}
 	write(t, "mixed/.keep", "")
 	if err := os.Symlink("../older/libcudnn_heuristic.so.9", "mixed/libcudnn_heuristic.so.9"); err != nil {
 		t.Fatal(err)
@@ -92,6 +96,7 @@ func TestImportsOfWheels(t *testing.T) {
 		{name: "another cuDNN's parts win", path: "older", want: "cuda=13.0 cudnn=9.14.0"},
 		{name: "another cuDNN stands in", path: "older", removed: wheelCuDNN, want: "cuda=13.0 cudnn=9.14.0"},
 		{name: "parts mix", path: "mixed", want: "torch mixed-parts libcudnn_heuristic.so.9 LD_LIBRARY_PATH"},
+		{name: "parts mix and miss symbols", path: "unbound", want: "torch mixed-parts libcudnn_ops.so.9 LD_LIBRARY_PATH"},
 		{name: "library removed", removed: "site/nvidia/cu13/lib/libcusparse.so.12", want: "torch missing-library libcusparse.so.12"},
 		{name: "companion's part removed", removed: "site/torchvision/_C.so", want: healthy + " torchvision missing-part torchvision/_C*.so"},
 		{name: "extension for another torch", extensions: "old", want: healthy + " ext other-host"},
