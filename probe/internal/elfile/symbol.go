@@ -2,8 +2,8 @@ package elfile
 
 import (
 	"bytes"
-	"cmp"
 	"debug/elf"
+	"math"
 	"slices"
 )
 
@@ -88,22 +88,21 @@ func (o *Object) symbolAt(index uint64) entry {
 func (o *Object) Undefined() []Symbol {
 	// A GNU table leaves out the undefined symbols, and linkers put those first.
 	count := min(max(o.gnu.first, o.sysv.count), maxSymbols)
-	type reference struct{ index, name uint64 }
-	var references []reference
+	var references []uint64 // the name's offset above the symbol's index, so that they sort by name
 	var index uint64
 	o.fail(o.each("symbols", table{o.symbols, o.symbolSize(), count}, o.symbolSize(), func(b []byte) bool {
 		if e := o.parseSymbol(b); !e.defined && e.binding == elf.STB_GLOBAL {
-			references = append(references, reference{index, e.name})
+			references = append(references, e.name<<32|index)
 		}
 		index++
 		return true
 	}))
-	slices.SortFunc(references, func(a, b reference) int { return cmp.Compare(a.name, b.name) })
+	slices.Sort(references)
 	symbols, names, total := make([]Symbol, 0, len(references)), window{Object: o}, 0
 	for _, r := range references {
-		symbol := Named(names.name(o.strings + r.name))
-		if symbol.index = r.index; o.versym != 0 {
-			symbol.Version = o.needs[o.number(o.versym+2*r.index, 2)&^versionHidden]
+		symbol := Named(names.name(o.strings + r>>32))
+		if symbol.index = r & math.MaxUint32; o.versym != 0 {
+			symbol.Version = o.needs[o.number(o.versym+2*symbol.index, 2)&^versionHidden]
 		}
 		if total += len(symbol.Name); o.err != nil || total > maxSymbolText {
 			return nil
