@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	pageSize   = 8 << 10
+	pageSize   = 4 << 10
 	maxString  = 1 << 20
 	maxEntries = 1 << 12 // of the dynamic section, and of each list of versions
 	maxText    = 4 << 20 // of all the names that Dynamic keeps
@@ -33,16 +33,22 @@ type Object struct {
 	defines  map[uint64]string
 	gnu      gnuHash
 	sysv     sysvHash
-	pages    map[uint64][]byte
+	pages    map[uint64]*page
+	recent   [128]*page // by page number, since a lookup in the map costs more than one in a hash table of the file
 	textRead int
 	err      error
+}
+
+type page struct {
+	start uint64
+	bytes []byte
 }
 
 type segment struct{ offset, address, size uint64 }
 
 // Dynamic reads what the loader needs in order to find a file's libraries.
 func (f *File) Dynamic() (*Object, error) {
-	o := &Object{File: f, tags: map[elf.DynTag]uint64{}, pages: map[uint64][]byte{}}
+	o := &Object{File: f, tags: map[elf.DynTag]uint64{}, pages: map[uint64]*page{}}
 	dynamic, word := o.readSegments(), f.wordSize()
 	var needed []uint64
 	for i := range min(dynamic.size/(2*word), maxEntries) {
@@ -134,15 +140,18 @@ func (o *Object) from(offset uint64) []byte {
 	if o.err != nil {
 		return nil
 	}
-	start := offset &^ (pageSize - 1)
-	page, found := o.pages[start]
-	if !found {
-		if page, o.err = o.read("tables", start, min(pageSize, o.size-start)); o.err != nil {
-			return nil
+	start, slot := offset&^(pageSize-1), &o.recent[offset/pageSize%uint64(len(o.recent))]
+	if *slot == nil || (*slot).start != start {
+		if o.pages[start] == nil {
+			p := &page{start: start}
+			if p.bytes, o.err = o.read("tables", start, min(pageSize, o.size-start)); o.err != nil {
+				return nil
+			}
+			o.pages[start] = p
 		}
-		o.pages[start] = page
+		*slot = o.pages[start]
 	}
-	return page[offset-start:]
+	return (*slot).bytes[offset-start:]
 }
 
 // number reads an integer of 1, 2, 4 or 8 bytes.
@@ -161,7 +170,7 @@ func (o *Object) number(offset, width uint64) uint64 {
 	case width == 4:
 		return o.u32(b)
 	}
-	return o.order.Uint64(b)
+	return o.u64(b)
 }
 
 func (o *Object) text(offset uint64) string {

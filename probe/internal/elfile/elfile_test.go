@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -57,7 +58,7 @@ func TestSymbols(t *testing.T) {
 			t.Errorf("%s: got %q, %q, %q", name, o.Soname, o.RunPath, o.Needed)
 		}
 		undefined := o.Undefined()
-		if len(undefined) != 1 || undefined[0].Name != "puts" || undefined[0].Version.Library != "libc.so.6" {
+		if len(undefined) != 1 || undefined[0].Name() != "puts" || undefined[0].Version.Library != "libc.so.6" {
 			t.Fatalf("%s: undefined %v", name, undefined)
 		}
 		if len(o.BoundOnLoad(undefined, true)) != 0 || len(o.BoundOnLoad(undefined, false)) != 1 {
@@ -77,8 +78,29 @@ func TestSymbols(t *testing.T) {
 func TestCutOffFilesAreErrors(t *testing.T) {
 	content := sample(t, samples[0])
 	for size := range 1000 {
-		if _, err := open(content[:size]); !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrNotELF) {
+		if _, err := open(content[:size]); !errors.Is(err, ErrDamaged) && (size > 0 || !errors.Is(err, ErrNotELF)) {
 			t.Fatalf("%d bytes: %v", size, err)
+		}
+	}
+}
+
+func TestNamesAreReadWhateverTheirLengthAndSpacing(t *testing.T) {
+	var content []byte
+	var names []string
+	var references []uint64
+	for i, length := range []int{0, 1, 7, 600, 3, 3000, 40000, 5, 1500, 1500, 2} {
+		names, references = append(names, strings.Repeat(string(rune('a'+i)), length)), append(references, uint64(len(content))<<32)
+		content = append(append(content, names[i]...), make([]byte, 1+i%3*1500)...)
+	}
+	o := &Object{File: &File{r: bytes.NewReader(content), size: uint64(len(content))}, pages: map[uint64]*page{}}
+	w := window{Object: o, buffer: new([scratchSize]byte)}
+	for i, want := range names {
+		hash := uint32(5381)
+		for _, c := range []byte(want) {
+			hash = hash*33 + uint32(c)
+		}
+		if got := w.first(references[i:]); string(got) != want || hashOf(got) != hash || o.Err() != nil {
+			t.Errorf("name %d: got %d bytes, want %d; %v", i, len(got), len(want), o.Err())
 		}
 	}
 }

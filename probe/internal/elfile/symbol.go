@@ -1,10 +1,7 @@
 package elfile
 
 import (
-	"bytes"
 	"debug/elf"
-	"math"
-	"slices"
 )
 
 const (
@@ -16,21 +13,36 @@ const (
 
 // Symbol is a name to look up.
 type Symbol struct {
-	Name string
 	// Version is nil where any will do.
 	Version *VersionNeed
 
-	hash  uint32
-	index uint64
+	name        string
+	hash, index uint32
+	// owner is the file to read the name from, where only its hash was kept.
+	owner *Object
 }
 
 // Named returns a symbol of any version.
-func Named(name string) Symbol {
-	hash := uint32(5381)
-	for i := range len(name) {
-		hash = hash*33 + uint32(name[i])
+func Named(name string) Symbol { return Symbol{name: name, hash: hashOf([]byte(name))} }
+
+// Name returns the symbol's name. It may read the file that needs the symbol.
+func (s *Symbol) Name() string {
+	if o := s.owner; o != nil {
+		s.name, s.owner = o.text(o.strings+o.symbolAt(uint64(s.index)).name), nil
 	}
-	return Symbol{Name: name, hash: hash}
+	return s.name
+}
+
+// hashOf is the GNU hash, h*33 + c. Four bytes a step keep each multiplication from waiting for the last.
+func hashOf(name []byte) uint32 {
+	hash := uint32(5381)
+	for ; len(name) >= 4; name = name[4:] {
+		hash = hash*(33*33*33*33) + uint32(name[0])*(33*33*33) + uint32(name[1])*(33*33) + uint32(name[2])*33 + uint32(name[3])
+	}
+	for _, c := range name {
+		hash = hash*33 + uint32(c)
+	}
+	return hash
 }
 
 type gnuHash struct {
@@ -84,54 +96,6 @@ func (o *Object) symbolAt(index uint64) entry {
 	return o.parseSymbol(b)
 }
 
-// Undefined returns the symbols that another file must define. Weak ones need no definition.
-func (o *Object) Undefined() []Symbol {
-	// A GNU table leaves out the undefined symbols, and linkers put those first.
-	count := min(max(o.gnu.first, o.sysv.count), maxSymbols)
-	var references []uint64 // the name's offset above the symbol's index, so that they sort by name
-	var index uint64
-	o.fail(o.each("symbols", table{o.symbols, o.symbolSize(), count}, o.symbolSize(), func(b []byte) bool {
-		if e := o.parseSymbol(b); !e.defined && e.binding == elf.STB_GLOBAL {
-			references = append(references, e.name<<32|index)
-		}
-		index++
-		return true
-	}))
-	slices.Sort(references)
-	symbols, names, total := make([]Symbol, 0, len(references)), window{Object: o}, 0
-	for _, r := range references {
-		symbol := Named(names.name(o.strings + r>>32))
-		if symbol.index = r & math.MaxUint32; o.versym != 0 {
-			symbol.Version = o.needs[o.number(o.versym+2*symbol.index, 2)&^versionHidden]
-		}
-		if total += len(symbol.Name); o.err != nil || total > maxSymbolText {
-			return nil
-		}
-		symbols = append(symbols, symbol)
-	}
-	return symbols
-}
-
-// window reads names in rising order through one buffer. They lie scattered over megabytes, which are not worth keeping.
-type window struct {
-	*Object
-	start, end uint64
-	buffer     [pageSize]byte
-}
-
-func (w *window) name(offset uint64) string {
-	for range 2 {
-		if offset >= w.start && offset < w.end {
-			if name, _, whole := bytes.Cut(w.buffer[offset-w.start:w.end-w.start], []byte{0}); whole {
-				return string(name)
-			}
-		}
-		n, _ := w.r.ReadAt(w.buffer[:], int64(min(offset, w.size))) // text reports a failure
-		w.start, w.end = offset, offset+uint64(n)
-	}
-	return w.text(offset)
-}
-
 // HasFilter reports whether the file can turn most names down without a read.
 func (o *Object) HasFilter() bool { return o.gnu.buckets > 0 }
 
@@ -179,10 +143,10 @@ func (o *Object) findGNU(symbol *Symbol, compareNames bool) uint64 {
 	if o.word(g.bloom[hash>>wordShift&(g.bloomWords-1)*word:])&mask != mask {
 		return 0
 	}
-	start := o.number(g.bucketsAt+4*(hash%g.buckets), 4)
+	start := o.number(g.bucketsAt+4*uint64(symbol.hash%uint32(g.buckets)), 4)
 	for index := start; start != 0 && start >= g.first && index < start+maxChain && o.err == nil; index++ {
 		link := o.number(g.chainsAt+4*(index-g.first), 4)
-		if link|1 == hash|1 && o.versionFits(index, symbol.Version) && (!compareNames || o.isDefinitionOf(index, symbol.Name)) {
+		if link|1 == hash|1 && o.versionFits(index, symbol.Version) && (!compareNames || o.isDefinitionOf(index, symbol.Name())) {
 			return index
 		}
 		if link&1 != 0 {
@@ -194,13 +158,14 @@ func (o *Object) findGNU(symbol *Symbol, compareNames bool) uint64 {
 
 func (o *Object) findSysV(symbol *Symbol) uint64 {
 	var hash uint32
-	for i := range len(symbol.Name) {
-		hash = hash<<4 + uint32(symbol.Name[i])
+	name := symbol.Name()
+	for i := range len(name) {
+		hash = hash<<4 + uint32(name[i])
 		hash = (hash ^ hash>>24&0xf0) & 0x0fffffff
 	}
 	index := o.number(o.sysv.at+4*(uint64(hash)%o.sysv.buckets), 4)
 	for steps := 0; index != 0 && steps < maxChain; steps++ {
-		if o.isDefinitionOf(index, symbol.Name) && o.versionFits(index, symbol.Version) {
+		if o.isDefinitionOf(index, name) && o.versionFits(index, symbol.Version) {
 			return index
 		}
 		index = o.number(o.sysv.at+4*(o.sysv.buckets+index), 4)
@@ -235,7 +200,7 @@ func (o *Object) BoundOnLoad(symbols []Symbol, lazy bool) []Symbol {
 	}
 	var bound []Symbol
 	for _, symbol := range symbols {
-		if used[symbol.index] {
+		if used[uint64(symbol.index)] {
 			bound = append(bound, symbol)
 		}
 	}

@@ -67,7 +67,7 @@ func (o *Object) Satisfies(version string) bool {
 // versionFits reports whether the definition at an index serves a reference.
 func (o *Object) versionFits(index uint64, wanted *VersionNeed) bool {
 	const oldestVersion = 2 // serves references from before the library had versions
-	if o.versym == 0 {
+	if o.versym == 0 || len(o.defines) == 0 {
 		return true
 	}
 	entry := o.number(o.versym+2*index, 2)

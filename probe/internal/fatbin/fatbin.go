@@ -76,12 +76,19 @@ type section struct {
 	buffer [containerHeader + entryHeader]byte
 	window []byte
 	start  int64
+	// targets is the room for one container's.
+	targets [maxTargets + 1]target
 }
 
 func readSection(r io.ReaderAt, at, end int64) ([]env.KernelSet, error) {
 	s := &section{r: r, end: end}
 	sets := map[string]env.KernelSet{}
 	first := at
+	var (
+		previous []target
+		set      env.KernelSet
+		key      string
+	)
 	for {
 		var err error
 		if at, err = s.skipPadding(at); err != nil {
@@ -97,9 +104,12 @@ func readSection(r io.ReaderAt, at, end int64) ([]env.KernelSet, error) {
 		if at = next; len(targets) == 0 {
 			continue // only intermediate code for the linker
 		}
-		set := describe(targets)
+		if !slices.Equal(targets, previous) { // most containers are like the one before
+			previous = append(previous[:0], targets...)
+			set = describe(targets)
+			key = strings.Join(set.Cubins, " ") + "/" + strings.Join(set.PTX, " ") + "/" + set.ISA
+		}
 		set.Empty = isFirst && len(set.PTX) == 0 && next < end && s.startsEmpty(first)
-		key := strings.Join(set.Cubins, " ") + "/" + strings.Join(set.PTX, " ") + "/" + set.ISA
 		set.Count = sets[key].Count + 1
 		if sets[key] = set; len(sets) > maxSets {
 			return nil, fmt.Errorf("more than %d kinds of container, which is the limit", maxSets)
@@ -162,6 +172,7 @@ func (s *section) container(at int64) (targets []target, end int64, err error) {
 	if end, err = advance(at, headerSize, containerHeader, le.Uint64(header[8:]), s.end); err != nil {
 		return nil, 0, err
 	}
+	targets = s.targets[:0]
 	for at += headerSize; at < end; {
 		entry, err := s.peek(at, entryHeader)
 		if err == nil {

@@ -1,10 +1,12 @@
 package loader
 
 import (
+	"context"
 	"path"
 	"slices"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/binaries"
 	"envcheck/probe/internal/elfile"
 )
 
@@ -30,8 +32,10 @@ func (p *process) checkSymbols(objects, scope []*object, lazy bool) *env.LoadFau
 	scope = slices.Concat(
 		slices.DeleteFunc(slices.Clone(scope), func(o *object) bool { return !o.HasFilter() }),
 		slices.DeleteFunc(slices.Clone(scope), func(o *object) bool { return o.HasFilter() }))
-	for _, o := range slices.Backward(objects) {
-		missing := p.unresolved(o, scope)
+	undefined := make([][]elfile.Symbol, len(objects))
+	binaries.Each(context.Background(), len(objects), func(i int) { undefined[i] = objects[i].Undefined() })
+	for i, o := range slices.Backward(objects) {
+		missing := p.unresolved(undefined[i], scope)
 		if len(missing) > 0 {
 			missing = o.BoundOnLoad(missing, lazy)
 		}
@@ -47,9 +51,8 @@ func (p *process) checkSymbols(objects, scope []*object, lazy bool) *env.LoadFau
 	return nil
 }
 
-func (p *process) unresolved(o *object, scope []*object) []elfile.Symbol {
+func (p *process) unresolved(symbols []elfile.Symbol, scope []*object) []elfile.Symbol {
 	var missing []elfile.Symbol
-	symbols := o.Undefined()
 	for i := range symbols {
 		symbol := &symbols[i]
 		if symbol.Version != nil {
@@ -61,7 +64,7 @@ func (p *process) unresolved(o *object, scope []*object) []elfile.Symbol {
 		switch {
 		case at > 0 && scope[at].HasFilter(): // a few libraries define nearly everything
 			scope[at], scope[at/2] = scope[at/2], scope[at]
-		case at < 0 && (!p.usesDriver || !matchesAny(known().Driver.Symbols, symbol.Name)):
+		case at < 0 && (!p.usesDriver || !matchesAny(known().Driver.Symbols, symbol.Name())):
 			missing = append(missing, *symbol)
 		}
 	}
@@ -70,7 +73,7 @@ func (p *process) unresolved(o *object, scope []*object) []elfile.Symbol {
 
 // blame names the library that should have defined a symbol, where that can be told.
 func (p *process) blame(o *object, symbol elfile.Symbol) *env.LoadFault {
-	fault := &env.LoadFault{Kind: env.MissingSymbol, NeededBy: o.path, Symbol: symbol.Name}
+	fault := &env.LoadFault{Kind: env.MissingSymbol, NeededBy: o.path, Symbol: symbol.Name()}
 	suspects := o.Needed
 	if symbol.Version != nil {
 		fault.Version, suspects = symbol.Version.Name, []string{symbol.Version.Library}
