@@ -75,3 +75,38 @@ func TestWhatWasSeenGoesWithItsInstall(t *testing.T) {
 		}
 	}
 }
+
+func TestImportsGoWithWhatTheyRestOn(t *testing.T) {
+	one := func(name string, basis env.Basis) env.Environment {
+		return env.Environment{Packages: []env.Package{{Name: name, Version: "2", Origin: env.Origin{Basis: basis}}}}
+	}
+	python := func(version string, basis env.Basis) *env.Component {
+		return &env.Component{Version: version, Origin: env.Origin{Basis: basis}}
+	}
+	seen := env.Environment{
+		Python:  python("3.12.1", env.Installed),
+		Imports: []env.Import{{Package: "torch"}, {Package: "torchvision", Host: "torch"}, {Package: "jaxlib"}},
+	}
+	for _, i := range seen.Imports {
+		seen.Packages = append(seen.Packages, env.Package{Name: i.Package, Version: "1", Origin: env.Origin{Basis: env.Installed}})
+	}
+	for name, c := range map[string]struct {
+		other env.Environment
+		kept  int
+	}{
+		"the framework":        {one("torch", env.Flag), 1},
+		"a companion":          {one("torchvision", env.Flag), 2},
+		"an unrelated package": {one("tqdm", env.Flag), 3},
+		"a declared framework": {one("torch", env.Declared), 3},
+		"a CUDA library":       {one("nvidia-cudnn-cu12", env.Flag), 0},
+		"a declared library":   {one("nvidia-cudnn-cu12", env.Declared), 3},
+		"another Python":       {env.Environment{Python: python("3.1", env.Flag)}, 0},
+		"the same Python":      {env.Environment{Python: python("3.12", env.Flag)}, 3},
+	} {
+		for _, inputs := range [][]Input{{{Environment: seen}, {Environment: c.other}}, {{Environment: c.other}, {Environment: seen}}} {
+			if e, err := Merge(inputs...); err != nil || len(e.Imports) != c.kept {
+				t.Errorf("%s: got %+v, %v", name, e.Imports, err)
+			}
+		}
+	}
+}

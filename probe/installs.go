@@ -2,8 +2,10 @@ package probe
 
 import (
 	"slices"
+	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/binaries"
 )
 
 // mergeInstalls merges the packages, with what was read from their files or seen when they ran. That describes one
@@ -22,10 +24,29 @@ func mergeInstalls(e, later env.Environment) env.Environment {
 		return len(own) > 0 && other[0].Basis != env.Flag && mayBeSameBuild(other[0], own[0])
 	}
 	e.Libraries = mergeSeen(e.Libraries, later.Libraries, survives, func(l env.Library) string { return l.Package })
-	e.Imports = mergeSeen(e.Imports, later.Imports, survives, func(i env.Import) string { return i.Package })
+	e.Imports = mergeSeen(stillTrue(e, later, func(pkg string) bool { return survives(pkg, false) }),
+		stillTrue(later, e, func(pkg string) bool { return survives(pkg, true) }), survives, func(i env.Import) string { return i.Package })
 	e.Smoke = mergeSeen(e.Smoke, later.Smoke, survives, func(s env.Smoke) string { return s.Package })
 	e.Packages = packages
 	return e
+}
+
+// stillTrue returns those of e's imports whose ground the other input leaves alone: the framework loaded before them,
+// NVIDIA's libraries and the Python.
+func stillTrue(e, other env.Environment, survives func(pkg string) bool) []env.Import {
+	if len(e.Imports) == 0 {
+		return nil
+	}
+	own := byName(e.Packages)
+	changesLibraries := func(p env.Package) bool {
+		return binaries.IsVendorPackage(p.Name) && (p.Basis == env.Flag || len(own[p.Name]) > 0) && !survives(p.Name)
+	}
+	changesPython := e.Python != nil && other.Python != nil && other.Python.Basis == env.Flag &&
+		!strings.HasPrefix(e.Python.Version+".", other.Python.Version+".")
+	if changesPython || slices.ContainsFunc(other.Packages, changesLibraries) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(e.Imports), func(i env.Import) bool { return i.Host != "" && !survives(i.Host) })
 }
 
 // mergeSeen keeps the facts that survive. Where both inputs have some about a package, it keeps the later's.

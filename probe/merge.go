@@ -39,8 +39,8 @@ func overlay(e, later env.Environment) env.Environment {
 	e.Toolkit = mergeFact(e.Toolkit, later.Toolkit, func(t *env.Toolkit) env.Basis { return t.Basis }, fillToolkit)
 	e.CuDNN = mergeComponent(e.CuDNN, later.CuDNN)
 	e.GCC = mergeComponent(e.GCC, later.GCC)
+	e = mergeInstalls(e, later) // compares the two Pythons
 	e.Python = mergeComponent(e.Python, later.Python)
-	e = mergeInstalls(e, later)
 	if len(later.Variables) > 0 {
 		variables := map[string]string{}
 		maps.Copy(variables, e.Variables)

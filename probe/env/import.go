@@ -3,6 +3,8 @@ package env
 // Import is what the dynamic loader would do when Python imports one package.
 type Import struct {
 	Package string `json:"package"`
+	// Host is the framework that was loaded before it, if it plugs into one.
+	Host string `json:"host,omitempty"`
 	// Runtime and CuDNN are the copies that the package would run with.
 	Runtime *Loaded `json:"cuda_runtime,omitempty"`
 	CuDNN   *Loaded `json:"cudnn,omitempty"`

@@ -27,7 +27,7 @@ func (m importer) extensions(ctx context.Context, framework installation, found 
 		if !b.HasKernels || !m.importable(b.Path) || at >= 0 && !broken(imports[at]) || ctx.Err() != nil || !m.links(b.Path, framework) {
 			continue
 		}
-		result := env.Import{Package: name, Origin: env.Origin{Source: b.Path, Basis: env.Probed}}
+		result := env.Import{Package: name, Host: framework.name, Origin: env.Origin{Source: b.Path, Basis: env.Probed}}
 		_, fault := m.fork().dlopen(b.Path, m.main, mode{})
 		if fault != nil {
 			if m.blameHost(framework, fault); m.mayBePreloaded(fault, b) {

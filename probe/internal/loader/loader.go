@@ -116,7 +116,7 @@ func broken(result env.Import) bool {
 // load follows a package's recipe, and reports whether that gave the loader anything to do.
 func (m importer) load(pkg installation) (result env.Import, loaded bool) {
 	folder := path.Join(pkg.folder, path.Dir(pkg.Marker))
-	result = env.Import{Package: pkg.name, Origin: env.Origin{Source: folder, Basis: env.Probed}}
+	result = env.Import{Package: pkg.name, Host: pkg.Host, Origin: env.Origin{Source: folder, Basis: env.Probed}}
 	for _, s := range pkg.Load {
 		if !s.hold(pkg.version) || s.If != "" && m.h.Vars[s.If] == "" || m.h.Vars[s.Unless] != "" && s.Unless != "" {
 			continue
