@@ -21,6 +21,8 @@ type Environment struct {
 	// Variables holds the environment variables that a rule reads. Set but empty differs from unset.
 	Variables map[string]string `json:"variables,omitempty"`
 	Problems  []Problem         `json:"problems,omitempty"`
+	// Remarks tell the user which part of an input was checked, where it holds several environments.
+	Remarks []string `json:"remarks,omitempty"`
 }
 
 // Platform is the operating system and processor, in Go's spelling: linux, windows, darwin; amd64, arm64, ppc64le.

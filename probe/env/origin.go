@@ -14,14 +14,16 @@ type Basis string
 
 // The kinds of evidence, weakest first.
 const (
+	Mentioned Basis = "mentioned" // seen in passing, in prose or a traceback's path; it never causes an error
 	Declared  Basis = "declared"  // asked for by a project file or a command, not yet installed
+	Typed     Basis = "typed"     // written by a person under a label, as in "CUDA: 11.2"
 	Installed Basis = "installed" // listed by a package manager, or found in its records
 	Observed  Basis = "observed"  // printed by the tool or the framework itself
 	Probed    Basis = "probed"    // measured on the machine as the check ran
 	Flag      Basis = "flag"      // given on the command line
 )
 
-var weakestFirst = []Basis{Declared, Installed, Observed, Probed, Flag}
+var weakestFirst = []Basis{Mentioned, Declared, Typed, Installed, Observed, Probed, Flag}
 
 // Beats reports whether b is stronger evidence than other.
 func (b Basis) Beats(other Basis) bool {

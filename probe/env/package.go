@@ -24,6 +24,8 @@ type Package struct {
 	Indexes []string `json:"indexes,omitempty"`
 	// FromSource marks an editable install or one from a repository, which is no published build.
 	FromSource bool `json:"from_source,omitempty"`
+	// SeesGPU is the framework's own answer to whether it can use a GPU, where the input shows one.
+	SeesGPU *bool `json:"sees_gpu,omitempty"`
 	// Complete is set where the input lists this package's dependencies too, so that an absence means something.
 	Complete bool `json:"complete,omitempty"`
 	// Path is the folder on Python's search path that holds this copy.

@@ -40,6 +40,12 @@ type Document struct {
 	Text string
 	// Platform is the target, for a format that holds several. It may be the zero value.
 	Platform env.Platform
+	// Environment names the environment, extra or build stage to check, for a format that holds several.
+	Environment string
+	// BuildArgs overrides a Dockerfile's ARG defaults.
+	BuildArgs map[string]string
+	// Include reads and cleans a file that the document names, relative to the file called from. It is nil for a stream.
+	Include func(from, name string) (Document, error)
 }
 
 // Read returns the name of the document's format and its facts. An error names the document.
