@@ -17,38 +17,64 @@ import (
 // summary describes a stack to people, from the GPU up.
 func summary(stack *resolve.Stack) []finding.StackRow {
 	rows := gpuRows(stack.AllGPUs)
-	add := func(label, value string, details ...string) {
+	add := func(origin env.Origin, label, value string, details ...string) {
 		details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
-		rows = append(rows, finding.StackRow{Label: label, Value: cmp.Or(value, "unknown"), Detail: strings.Join(details, ", ")})
+		rows = append(rows, finding.StackRow{Label: label, Value: cmp.Or(value, "unknown"), Detail: strings.Join(details, ", "), Line: lineOf(origin)})
 	}
 	e := stack.Env
 	if e.Driver != nil {
-		add("Driver", e.Driver.Version, driverDetail(stack))
+		add(e.Driver.Origin, "Driver", e.Driver.Version, driverDetail(stack))
 	}
 	for _, role := range []string{tables.Framework, tables.Companion, tables.Accelerator} {
 		for _, p := range stack.Select(func(p *resolve.Package) bool { return p.Spec.Role == role }) {
-			add(p.Fact.Name, cmp.Or(p.Version, p.Fact.Range), buildDetails(stack, p)...)
+			add(p.Fact.Origin, p.Fact.Name, cmp.Or(p.Version, p.Fact.Range), buildDetails(stack, p)...)
 		}
 	}
 	for _, code := range stack.Code {
 		switch main := code.Main(); {
 		case main == nil || code.Spec != nil:
 		case code.Package == "":
-			add("File", path.Base(code.Name), targets(main.Set))
+			add(env.Origin{}, "File", path.Base(code.Name), targets(main.Set))
 		default:
-			add(code.Package, stack.VersionOf(code), targets(main.Set))
+			add(env.Origin{}, code.Package, stack.VersionOf(code), targets(main.Set))
 		}
 	}
 	if e.Python != nil {
-		add("Python", e.Python.Version, e.Python.Path)
+		add(e.Python.Origin, "Python", e.Python.Version, e.Python.Path)
 	}
 	if e.Toolkit != nil && e.Toolkit.Version != "" {
-		add("Toolkit", e.Toolkit.Version, e.Toolkit.Path, when(e.Toolkit.RuntimeOnly, "no nvcc"))
+		add(e.Toolkit.Origin, "Toolkit", e.Toolkit.Version, e.Toolkit.Path, when(e.Toolkit.Basis == env.Typed, "typed as just CUDA"), when(e.Toolkit.RuntimeOnly, "no nvcc"))
 	}
 	if e.CuDNN != nil {
-		add("cuDNN", e.CuDNN.Version, "the system's")
+		add(e.CuDNN.Origin, "cuDNN", e.CuDNN.Version, "the system's")
+	}
+	if e.GCC != nil && e.GCC.Basis == env.Typed {
+		add(e.GCC.Origin, "gcc", e.GCC.Version)
+	}
+	for _, p := range stack.Packages {
+		if p.Spec.Role == tables.Library && p.Spec.Name != resolve.Python && (p.Fact.Basis == env.Typed || p.Fact.Basis == env.Mentioned) {
+			add(p.Fact.Origin, p.Fact.Name, cmp.Or(p.Fact.Version, p.Fact.Range))
+		}
+	}
+	if !slices.ContainsFunc(rows, func(row finding.StackRow) bool { return row.Line != "" }) {
+		return rows
+	}
+	// Beside facts that were picked out of a text, a listing's need their line too.
+	for i := range rows {
+		if p := stack.Package(rows[i].Label); p != nil && rows[i].Line == "" {
+			rows[i].Line = lineOf(env.Origin{Source: p.Fact.Source})
+		}
 	}
 	return rows
+}
+
+// lineOf says from which line a fact was read. A package manager's listing leaves no doubt, and needs none.
+func lineOf(origin env.Origin) string {
+	number := origin.Source[strings.LastIndexByte(origin.Source, ':')+1:]
+	if origin.Basis == env.Installed || number == origin.Source || !version.IsNumber(number) {
+		return ""
+	}
+	return "line " + number + when(origin.Basis == env.Mentioned, ", in passing")
 }
 
 func when(condition bool, text string) string {
@@ -77,7 +103,7 @@ func gpuRows(gpus []resolve.GPU) []finding.StackRow {
 		if extra := gpuState(gpus[start:end]); extra != "" {
 			details = append(details, extra)
 		}
-		rows = append(rows, finding.StackRow{Label: label, Value: strings.TrimPrefix(first.Name, "NVIDIA "), Detail: strings.Join(details, ", ")})
+		rows = append(rows, finding.StackRow{Label: label, Value: strings.TrimPrefix(first.Name, "NVIDIA "), Detail: strings.Join(details, ", "), Line: lineOf(first.Origin)})
 		start = end
 	}
 	return rows

@@ -10,7 +10,10 @@ import (
 func writeMarkdown(w io.Writer, r finding.Report, o Options) error {
 	p := &page{}
 	p.add("## envcheck")
-	markdownTable(p, []string{"Component", "Found", "Details"}, stackRows(r))
+	markdownTable(p, stackHeading(r), stackRows(r))
+	for _, remark := range r.Environment.Remarks {
+		markdownBlock(p, markdownText(remark))
+	}
 	if rows := supportRows(r); len(rows) > 0 {
 		markdownBlock(p, supportsHeading)
 		markdownTable(p, []string{"Family", "Capability", "Needs"}, rows)

@@ -13,10 +13,17 @@ import (
 
 const supportsHeading = "The software runs on these GPUs:"
 
+func stackHeading(r finding.Report) []string {
+	if slices.ContainsFunc(r.Stack, func(row finding.StackRow) bool { return row.Line != "" }) {
+		return []string{"Component", "Found", "Details", "Read from"}
+	}
+	return []string{"Component", "Found", "Details"}
+}
+
 func stackRows(r finding.Report) [][]string {
 	var rows [][]string
 	for _, row := range r.Stack {
-		rows = append(rows, []string{row.Label, row.Value, row.Detail})
+		rows = append(rows, []string{row.Label, row.Value, row.Detail, row.Line}[:len(stackHeading(r))])
 	}
 	return rows
 }

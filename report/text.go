@@ -10,6 +10,10 @@ import (
 func writeText(w io.Writer, r finding.Report, o Options) error {
 	p := &page{color: o.Color}
 	p.table(stackRows(r))
+	for _, remark := range r.Environment.Remarks {
+		p.block()
+		p.paragraph(0, plain, "", remark)
+	}
 	if rows := supportRows(r); len(rows) > 0 {
 		p.block()
 		p.add(supportsHeading)

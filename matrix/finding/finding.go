@@ -85,4 +85,6 @@ type Support struct {
 // StackRow is one line of the summary at the top of a report: "Driver", "535.104.05", "runs CUDA up to 12.x".
 type StackRow struct {
 	Label, Value, Detail string
+	// Line says where in the input it was read, if that is worth saying: "line 12".
+	Line string
 }

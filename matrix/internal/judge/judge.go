@@ -3,9 +3,7 @@
 package judge
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
@@ -26,13 +24,17 @@ type Result struct {
 type cause struct {
 	rules.Finding
 	effects []rules.Finding
+	// confirmed is set where the input shows the very failure that the finding predicts.
+	confirmed bool
 }
 
 // Stack judges the likeliest reading of an environment, and looks at the others where that one fails.
 func Stack(stack *resolve.Stack, options rules.Options) Result {
 	passes := rules.Run(stack, options)
 	causes := rootCauses(passes)
+	weighTestimony(causes, stack)
 	settle(causes, stack, options)
+	causes = append(causes, unexplainedBlindness(causes, stack)...)
 
 	result := Result{Findings: []finding.Finding{}, Unchecked: []finding.Unchecked{}, Passed: []string{}}
 	for _, c := range causes {
@@ -44,7 +46,11 @@ func Stack(stack *resolve.Stack, options rules.Options) Result {
 		for _, reason := range pass.Skipped {
 			result.Unchecked = append(result.Unchecked, finding.Unchecked{Rule: pass.Rule.ID, Reason: reason})
 		}
-		if pass.Checked && !slices.ContainsFunc(pass.Findings, func(f rules.Finding) bool { return f.Severity != finding.Note }) {
+		found := func(f finding.Finding) bool { return f.Rule == pass.Rule.ID && f.Severity != finding.Note }
+		masked := func(c *cause) bool {
+			return slices.ContainsFunc(c.effects, func(f rules.Finding) bool { return found(f.Finding) })
+		}
+		if pass.Checked && !slices.ContainsFunc(result.Findings, found) && !slices.ContainsFunc(causes, masked) {
 			result.Passed = append(result.Passed, pass.Rule.ID)
 		}
 		result.Compared = result.Compared || pass.Compared && (allKnown || pass.Rule.Witness)
@@ -79,63 +85,4 @@ func explains(root, f rules.Finding) bool {
 	sameThing := root.Subject == f.Subject || slices.Contains(f.Involves, root.Subject)
 	otherGPU := len(root.GPUs) > 0 && slices.ContainsFunc(f.GPUs, func(name string) bool { return !slices.Contains(root.GPUs, name) })
 	return sameThing && !otherGPU && root.Severity != finding.Note && rank(root.Severity) <= rank(f.Severity)
-}
-
-// errorSet holds errors by rule, subject and GPUs.
-type errorSet map[string]bool
-
-func keyOf(f rules.Finding) string {
-	return f.Rule + "\x00" + f.Subject + "\x00" + strings.Join(f.GPUs, "\x00")
-}
-
-func errorsOf(stack *resolve.Stack, options rules.Options) errorSet {
-	errors := errorSet{}
-	for _, pass := range rules.Run(stack, options) {
-		for _, f := range pass.Findings {
-			if f.Severity == finding.Error {
-				errors[keyOf(f)] = true
-			}
-		}
-	}
-	return errors
-}
-
-// settle turns into a warning each error that another reading of the facts is free of.
-func settle(causes []*cause, stack *resolve.Stack, options rules.Options) {
-	isError := func(c *cause) bool { return c.Severity == finding.Error }
-	for _, doubt := range stack.Doubts() {
-		if !slices.ContainsFunc(causes, isError) {
-			return
-		}
-		certain, ok := unavoidable(doubt, options)
-		for _, c := range causes {
-			stays := certain[keyOf(c.Finding)] || slices.ContainsFunc(c.effects, func(f rules.Finding) bool { return certain[keyOf(f)] })
-			if ok && isError(c) && !stays {
-				c.Severity = finding.Warning
-				c.Message += ", if the likeliest reading is right"
-				c.Fix = doubt.Settle + "\n" + c.Fix
-			}
-		}
-	}
-}
-
-// unavoidable returns the errors that every reading has, and whether some reading has no others. Where none does, the
-// readings only trade one error for another.
-func unavoidable(doubt resolve.Doubt, options rules.Options) (errorSet, bool) {
-	var common errorSet
-	fewest := -1
-	for reading := range doubt.Readings {
-		errors := errorsOf(reading, options)
-		if len(errors) == 0 {
-			return nil, true
-		}
-		if fewest < 0 || len(errors) < fewest {
-			fewest = len(errors)
-		}
-		if common == nil {
-			common = errors
-		}
-		maps.DeleteFunc(common, func(key string, _ bool) bool { return !errors[key] })
-	}
-	return common, fewest == len(common)
 }
