@@ -1,0 +1,72 @@
+package baseimage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"envcheck/probe/env"
+)
+
+func TestImage(t *testing.T) {
+	for ref, want := range map[string]string{
+		"nvidia/cuda:11.8.0-cudnn8-runtime-ubuntu22.04":         "toolkit 11.8.0 no-nvcc cudnn 8.9.6",
+		"nvcr.io/nvidia/cuda:12.4.1-cudnn-devel-ubi8@sha256:00": "toolkit 12.4.1 cudnn 9.1.0",
+		"mirror.example.org:5000/nvidia/cuda:10.1-cudnn7-devel": "toolkit 10.1 cudnn 7.6.5",
+		"nvidia/cuda:12.1.0-base-ubuntu20.04":                   "toolkit 12.1.0 no-nvcc",
+		"pytorch/pytorch:1.9.0-cuda10.2-cudnn7-runtime":         "torch 1.9.0 10.2 conda declared",
+		"ghcr.io/pytorch/pytorch:2.6.0-cuda12.6-cudnn9-devel":   "toolkit 12.6 torch 2.6.0 12.6 declared",
+		"nvcr.io/nvidia/pytorch:24.02-py3":                      "toolkit 12.3.2 cudnn 9.0.0 python 3.10 torch 2.3.0a0 12.3 declared",
+		"nvcr.io/nvidia/pytorch:22.04-py3":                      "toolkit 11.6.2 cudnn 8.4.0 python 3.8 torch 1.12.0a0 11.6 mentioned",
+		"nvcr.io/nvidia/tensorflow:24.02-tf2-py3":               "toolkit 12.3.2 cudnn 9.0.0 python 3.10 tensorflow ==2.* 12.3 declared",
+		"tensorflow/tensorflow:1.14.0-gpu-py3":                  "toolkit 10.0 cudnn 7.4 tensorflow-gpu 1.14.0 pip declared",
+		"tensorflow/tensorflow:2.10.1":                          "tensorflow 2.10.1 cpu pip declared",
+		"python:3.11-slim":                                      "python 3.11",
+		"ubuntu:22.04":                                          "",
+		"example/mypython:3.11":                                 "unknown",
+	} {
+		e, known := Image(ref, env.Origin{Basis: env.Declared})
+		var got string
+		if !known {
+			got = "unknown"
+		}
+		if e.Toolkit != nil {
+			got += " toolkit " + e.Toolkit.Version
+			if e.Toolkit.RuntimeOnly {
+				got += " no-nvcc"
+			}
+		}
+		if e.CuDNN != nil {
+			got += " cudnn " + e.CuDNN.Version
+		}
+		if e.Python != nil {
+			got += " python " + e.Python.Version
+		}
+		if len(e.Packages) > 0 {
+			p := e.Packages[0]
+			got += fmt.Sprintln("", p.Name, p.Version, p.Range, p.CUDA, p.Installer, p.Basis)
+		}
+		if got = strings.Join(strings.Fields(got), " "); got != want {
+			t.Errorf("%s: got %q, want %q", ref, got, want)
+		}
+	}
+}
+
+func TestEveryRowNamesItsSourceAndOnlyKnownKeys(t *testing.T) {
+	keys := strings.Fields("if source unverified toolkit nvcc cudnn python system_python framework built_for installer channel companions variables")
+	rows := slices.Clone(load().Systems)
+	for _, f := range load().Image {
+		rows = append(rows, f.Rows...)
+	}
+	for _, r := range rows {
+		if r["source"] == "" {
+			t.Errorf("no source: %v", r)
+		}
+		for key := range r {
+			if !slices.Contains(keys, key) {
+				t.Errorf("unknown key %s: %v", key, r)
+			}
+		}
+	}
+}
