@@ -10,6 +10,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/formats"
+	"envcheck/probe/internal/include"
 	"envcheck/probe/internal/text"
 )
 
@@ -19,6 +20,10 @@ const maxInputMiB = 64
 type ReadOptions struct {
 	// Platform is the target, as --platform takes it. It may be empty.
 	Platform string
+	// Environment names the environment, extra, group or build stage to check. Empty picks the one that fits.
+	Environment string
+	// BuildArgs overrides a Dockerfile's ARG defaults.
+	BuildArgs map[string]string
 }
 
 // Input is the facts of one file, or of any other source that is to be merged.
@@ -48,11 +53,16 @@ func ReadFile(path string, o ReadOptions) (Input, error) {
 	case info.Size() > maxInputMiB<<20:
 		return Input{}, tooLarge(path)
 	}
-	return Read(path, file, o)
+	return read(path, file, o, include.NewFiles(path))
 }
 
 // Read is ReadFile for a stream. The name appears in errors and as the source of each fact.
+// It opens no file, so one that the stream includes becomes a problem.
 func Read(name string, r io.Reader, o ReadOptions) (Input, error) {
+	return read(name, r, o, nil)
+}
+
+func read(name string, r io.Reader, o ReadOptions, files *include.Files) (Input, error) {
 	platform, err := parsePlatform(o.Platform)
 	if err != nil {
 		return Input{}, err
@@ -72,7 +82,16 @@ func Read(name string, r io.Reader, o ReadOptions) (Input, error) {
 	if err != nil {
 		return Input{}, formats.Refuse(name, err)
 	}
-	format, e, err := formats.Read(formats.Document{Name: name, Text: clean, Platform: platform})
+	d := formats.Document{Name: name, Text: clean, Platform: platform, Environment: o.Environment, BuildArgs: o.BuildArgs}
+	if files != nil {
+		d.Include = func(from, name string) (formats.Document, error) {
+			included := d
+			var err error
+			included.Name, included.Text, err = files.Read(from, name)
+			return included, err
+		}
+	}
+	format, e, err := formats.Read(d)
 	if err != nil {
 		return Input{}, err
 	}

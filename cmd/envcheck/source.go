@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -19,10 +20,12 @@ const stdinArg = "-"
 
 // sourceFlags says where the environment comes from: files, this machine and the target flags.
 type sourceFlags struct {
-	gpus    []string
-	target  probe.Target
-	here    bool
-	machine probe.Options
+	gpus        []string
+	target      probe.Target
+	here        bool
+	environment string
+	buildArgs   []string
+	machine     probe.Options
 }
 
 // registerTarget adds the flags that describe an environment other than this machine's.
@@ -34,9 +37,11 @@ func (s *sourceFlags) registerTarget(cmd *cobra.Command, site *siteMatrix) {
 	flags.StringVar(&s.target.CuDNN, "cudnn", "", "the target's system cuDNN `VERSION`")
 	flags.StringVar(&s.target.Platform, "platform", "", "the target's `OS/ARCH`, as in linux/arm64")
 	flags.StringArrayVar(&s.target.Packages, "package", nil, "add or replace a package: a `SPEC` such as\ntorch==2.4.0+cu121 or python==3.12 (repeats)")
+	flags.StringVar(&s.environment, "env", "", "the `NAME` of the environment, extra, group or build\nstage to check, in a FILE that holds several")
+	flags.StringArrayVar(&s.buildArgs, "build-arg", nil, "set a Dockerfile's ARG: `KEY=VALUE` (repeats)")
 	flags.BoolVar(&s.here, "here", false, "take from this machine what the files do not say")
 	complete(cmd, "gpu", func() []string { return gpuNames(site) })
-	completeNothing(cmd, "driver", "cuda", "cudnn", "platform", "package")
+	completeNothing(cmd, "driver", "cuda", "cudnn", "platform", "package", "env", "build-arg")
 }
 
 // registerMachine adds the flags that say how to read this machine.
@@ -90,6 +95,10 @@ func (s *sourceFlags) validate(cmd *cobra.Command, files []string) error {
 		return errors.New("standard input (-) can be read only once")
 	case s.machine.Python != "" && len(files) > 0 && !s.here:
 		return errors.New("--python reads this machine, which with a FILE needs --here")
+	case len(files) == 0 && (s.environment != "" || len(s.buildArgs) > 0):
+		return errors.New("--env and --build-arg need a FILE; to check an installed environment, use --python")
+	case slices.ContainsFunc(s.buildArgs, func(arg string) bool { return strings.Index(arg, "=") < 1 }):
+		return errors.New("--build-arg takes KEY=VALUE")
 	}
 	return nil
 }
@@ -103,7 +112,7 @@ func (s *sourceFlags) read(ctx context.Context, files []string, stdin io.Reader)
 		machine, err := probe.Machine(ctx, options)
 		return []probe.Input{{Name: "this machine", Environment: machine}}, err
 	}
-	inputs, err := readFiles(files, stdin, probe.ReadOptions{Platform: s.target.Platform})
+	inputs, err := readFiles(files, stdin, s.readOptions())
 	if err != nil || !s.here {
 		return inputs, err
 	}
@@ -113,6 +122,15 @@ func (s *sourceFlags) read(ctx context.Context, files []string, stdin io.Reader)
 	}
 	filled, err := fillFromMachine(ctx, said, options)
 	return []probe.Input{{Name: "the files and this machine", Environment: filled}}, err
+}
+
+func (s *sourceFlags) readOptions() probe.ReadOptions {
+	options := probe.ReadOptions{Platform: s.target.Platform, Environment: s.environment, BuildArgs: map[string]string{}}
+	for _, arg := range s.buildArgs {
+		key, value, _ := strings.Cut(arg, "=")
+		options.BuildArgs[key] = value
+	}
+	return options
 }
 
 func readFiles(files []string, stdin io.Reader, options probe.ReadOptions) ([]probe.Input, error) {

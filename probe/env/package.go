@@ -22,6 +22,8 @@ type Package struct {
 	Channel string `json:"channel,omitempty"`
 	// Indexes holds the wheel's URL, or the indexes and find-links that pip was given, without credentials.
 	Indexes []string `json:"indexes,omitempty"`
+	// Extras holds the extras that were asked for, normalised: "cuda12" for jax[cuda12].
+	Extras []string `json:"extras,omitempty"`
 	// FromSource marks an editable install or one from a repository, which is no published build.
 	FromSource bool `json:"from_source,omitempty"`
 	// SeesGPU is the framework's own answer to whether it can use a GPU, where the input shows one.

@@ -13,6 +13,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"envcheck/data"
+	"envcheck/internal/nesting"
 )
 
 // maxSiteFile is many times the size of the whole embedded matrix.
@@ -60,7 +61,7 @@ func readSiteFile(name string) (*File, error) {
 		return nil, fmt.Errorf("%s: larger than the limit of 1 MiB for a matrix file", name)
 	}
 	text := asSaved(raw)
-	if nesting(text) > maxNesting {
+	if nesting.TOML(text) > maxNesting {
 		return nil, fmt.Errorf("%s: nested deeper than the limit of %d levels", name, maxNesting)
 	}
 	file, err := decode(text)

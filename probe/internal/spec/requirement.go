@@ -8,6 +8,7 @@ import (
 
 	"deps.dev/util/semver"
 
+	"envcheck/internal/pep503"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/names"
 	"envcheck/probe/internal/text"
@@ -37,13 +38,29 @@ func Parse(s string) (Requirement, error) {
 	}
 	s, marker := cutMarker(strings.TrimSpace(s))
 	r, err := parseUnmarked(s)
-	r.Marker = marker
+	r.Marker, r.Extras = marker, Extras(s)
 	return r, err
+}
+
+// Extras returns the normalised extras in the brackets that follow a name or a folder.
+func Extras(s string) []string {
+	before, inside, _ := strings.Cut(s, "[")
+	inside, _, closed := strings.Cut(inside, "]")
+	if !closed || strings.Contains(before, "://") && !strings.Contains(before, "#egg=") {
+		return nil
+	}
+	var extras []string
+	for extra := range strings.SplitSeq(inside, ",") {
+		if extra = strings.TrimSpace(extra); IsName(extra) {
+			extras = append(extras, pep503.Normalize(extra))
+		}
+	}
+	return extras
 }
 
 func cutMarker(s string) (requirement, marker string) {
 	separator := ";"
-	if strings.Contains(s, "://") {
+	if strings.Contains(s, "://") && !strings.Contains(s, "; ") && !strings.Contains(s, wheelSuffix+";") {
 		separator = " ;" // a URL may hold a semicolon
 	}
 	requirement, marker, _ = strings.Cut(s, separator)
