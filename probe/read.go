@@ -20,6 +20,8 @@ const maxInputMiB = 64
 type ReadOptions struct {
 	// Platform is the target, as --platform takes it. It may be empty.
 	Platform string
+	// Python is the target's version, for which markers are read. It may be empty.
+	Python string
 	// Environment names the environment, extra, group or build stage to check. Empty picks the one that fits.
 	Environment string
 	// BuildArgs overrides a Dockerfile's ARG defaults.
@@ -82,7 +84,7 @@ func read(name string, r io.Reader, o ReadOptions, files *include.Files) (Input,
 	if err != nil {
 		return Input{}, formats.Refuse(name, err)
 	}
-	d := formats.Document{Name: name, Text: clean, Platform: platform, Environment: o.Environment, BuildArgs: o.BuildArgs}
+	d := formats.Document{Name: name, Text: clean, Platform: platform, Python: o.Python, Environment: o.Environment, BuildArgs: o.BuildArgs}
 	if files != nil {
 		d.Include = func(from, name string) (formats.Document, error) {
 			included := d

@@ -126,6 +126,9 @@ func (s *sourceFlags) read(ctx context.Context, files []string, stdin io.Reader)
 
 func (s *sourceFlags) readOptions() probe.ReadOptions {
 	options := probe.ReadOptions{Platform: s.target.Platform, Environment: s.environment, BuildArgs: map[string]string{}}
+	if flagged, err := s.target.Environment(); err == nil && flagged.Python != nil {
+		options.Python = flagged.Python.Version
+	}
 	for _, arg := range s.buildArgs {
 		key, value, _ := strings.Cut(arg, "=")
 		options.BuildArgs[key] = value

@@ -8,18 +8,28 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/project"
 	"envcheck/probe/internal/text"
 )
 
 // formats is tried in order, so one with a sure mark goes before one that is known only by the shape of its lines.
 var formats = []format{
 	{Report, readReport},
+	{"Pipfile.lock", projectFile(project.PipfileLock)},
+	{"pixi.lock", projectFile(project.PixiLock)},
+	{"conda-lock.yml", projectFile(project.CondaLock)},
+	{"environment.yml", projectFile(project.CondaEnvironment)},
+	{"poetry.lock", projectFile(project.PoetryLock)},
+	{"uv.lock", projectFile(project.UVLock)},
+	{"pylock.toml", projectFile(project.Pylock)},
+	{"pyproject.toml", projectFile(project.Pyproject)},
 	{"conda list --json", readCondaJSON},
 	{"pip list --format json", readPipJSON},
 	{"conda list --explicit", readCondaExplicit},
 	{"conda list --export", readCondaExport},
 	{"pip list", readPipList},
 	{"conda list", readCondaList},
+	{"requirements.txt", projectFile(project.RequirementsFile)},
 	{"pip freeze", readPipFreeze},
 }
 
@@ -40,6 +50,8 @@ type Document struct {
 	Text string
 	// Platform is the target, for a format that holds several. It may be the zero value.
 	Platform env.Platform
+	// Python is the target's version, for markers. It may be empty.
+	Python string
 	// Environment names the environment, extra or build stage to check, for a format that holds several.
 	Environment string
 	// BuildArgs overrides a Dockerfile's ARG defaults.

@@ -69,12 +69,7 @@ func (l *listing) imply(line int, p env.Platform) {
 
 // statePrefix takes the operating system from the path of the environment.
 func (l *listing) statePrefix(line int, path string) {
-	switch path = strings.Trim(path, `": `); {
-	case len(path) > 2 && path[1] == ':' && (path[2] == '\\' || path[2] == '/'):
-		l.state(line, env.Platform{OS: "windows"})
-	case strings.HasPrefix(path, "/Users/"), strings.HasPrefix(path, "/opt/homebrew/"):
-		l.state(line, env.Platform{OS: "darwin"})
-	}
+	l.state(line, spec.PrefixPlatform(path))
 }
 
 // settleInstaller is for pip's listings, which show conda's packages as if they were pip's own.

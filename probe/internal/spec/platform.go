@@ -55,3 +55,14 @@ func goArch(name string) string {
 	}
 	return ""
 }
+
+// PrefixPlatform returns the operating system that the path of a conda environment shows, or the zero value.
+func PrefixPlatform(path string) env.Platform {
+	switch path = strings.Trim(path, `": `); {
+	case len(path) > 2 && path[1] == ':' && (path[2] == '\\' || path[2] == '/'):
+		return env.Platform{OS: "windows"}
+	case strings.HasPrefix(path, "/Users/"), strings.HasPrefix(path, "/opt/homebrew/"):
+		return env.Platform{OS: "darwin"}
+	}
+	return env.Platform{}
+}

@@ -1,0 +1,26 @@
+package formats
+
+import (
+	"errors"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/project"
+)
+
+// projectFile makes a format of one of the readers of project files.
+func projectFile(read func(name, text string, o project.Options) (env.Environment, error)) func(Document) (env.Environment, error) {
+	return func(d Document) (env.Environment, error) {
+		o := project.Options{Platform: d.Platform, Python: d.Python, Environment: d.Environment}
+		if d.Include != nil {
+			o.Include = func(from, name string) (string, string, error) {
+				included, err := d.Include(from, name)
+				return included.Name, included.Text, err
+			}
+		}
+		e, err := read(d.Name, d.Text, o)
+		if errors.Is(err, project.ErrOtherFormat) {
+			err = errOtherFormat
+		}
+		return e, err
+	}
+}

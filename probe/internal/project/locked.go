@@ -1,0 +1,51 @@
+package project
+
+import (
+	"fmt"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/names"
+	"envcheck/probe/internal/spec"
+	"envcheck/probe/internal/text"
+)
+
+// lockedEntry is a package of a Python lock file. Only one that is built from source may have no version.
+func (d *document) lockedEntry(name, version, index string, fromSource bool, line int) (entry, error) {
+	if !spec.IsName(name) || !spec.IsListedVersion(version) && (version != "" || !fromSource) {
+		return entry{}, fmt.Errorf("%s: cannot read %s as a package's name and version", source(d.name, line), text.Excerpt(name+" "+version))
+	}
+	e := entry{Package: spec.Pinned(name, version)}
+	e.Installer, e.Complete, e.FromSource, e.Origin = env.Pip, true, fromSource, d.origin(line)
+	if index != "" && !fromSource {
+		e.Indexes = []string{text.PublicURL(index)}
+	}
+	return e, nil
+}
+
+// addFiles notes the files that the lock allows for a GPU package.
+func (e *entry) addFiles(files ...string) {
+	if !names.Watched(e.Name) {
+		return
+	}
+	for _, file := range files {
+		if file = text.PublicURL(file); strings.HasSuffix(file, ".whl") {
+			e.wheels = append(e.wheels, file)
+		} else if file != "" {
+			e.hasSource = true
+		}
+	}
+}
+
+// isSourceArchive reports whether a direct URL has to be built.
+func isSourceArchive(url string) bool {
+	return url != "" && !strings.HasSuffix(text.PublicURL(url), ".whl")
+}
+
+// anyOf joins markers with "or".
+func anyOf(markers []string) string {
+	if len(markers) == 0 {
+		return ""
+	}
+	return "(" + strings.Join(markers, ") or (") + ")"
+}
