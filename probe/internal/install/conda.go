@@ -1,0 +1,129 @@
+package install
+
+import (
+	"cmp"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/spec"
+)
+
+const condaValued = `-n --name -p --prefix -c --channel -f --file --clone --solver --repodata-fn --revision -r --root-prefix
+	--platform --subdir --cwd --channel-priority`
+
+func (c *command) conda(args []word) {
+	if len(args) > 0 && args[0].text == "run" {
+		flags, rest := afterFlags(args[1:], condaValued)
+		c.selectPrefix(flags)
+		c.run(rest)
+		return
+	}
+	o := parseOptions(args, condaValued)
+	if o.has("--dry-run", "--help", "-h") {
+		return
+	}
+	c.selectPrefix(o)
+	verb := o.verb()
+	if verb == "env" {
+		if verb = o.verb(); verb != "create" && verb != "update" {
+			return
+		}
+		if !o.has("-f", "--file") {
+			o.flags = append(o.flags, flag{"-f", args[0].with("environment.yml")})
+		}
+	}
+	switch verb {
+	case "activate":
+		c.activate(o.verb())
+	case "deactivate":
+		c.active = ""
+	case "config":
+		if o.verb() == "channels" && !o.has("--append", "--remove") {
+			c.channel = o.verb()
+		}
+	case "remove", "uninstall":
+		for _, name := range o.rest {
+			c.uninstall(name.text)
+		}
+	case "create":
+		c.createCondaPrefix(o)
+		c.condaInstall(o, false)
+	case "install":
+		c.condaInstall(o, o.has("--force-reinstall"))
+	case "update", "upgrade":
+		c.condaInstall(o, !o.has("-f", "--file"))
+	}
+}
+
+// unnamed is the prefix made from a file that has the name in it. The first new name to be used is taken to be that one.
+const unnamed = "the environment file's"
+
+func (c *command) activate(folder string) {
+	c.active = c.claim(prefixName(folder))
+}
+
+func (c *command) claim(name string) string {
+	if p := c.prefixes[unnamed]; p != nil && name != "" && c.prefixes[name] == nil {
+		c.prefixes[name] = p
+		delete(c.prefixes, unnamed)
+	}
+	return name
+}
+
+func (c *command) selectPrefix(o options) {
+	for _, w := range o.values("-n", "--name", "-p", "--prefix") {
+		c.target = c.claim(prefixName(w.text))
+	}
+}
+
+func (c *command) createCondaPrefix(o options) {
+	if !o.has("-n", "--name", "-p", "--prefix") {
+		c.target = unnamed
+	}
+	delete(c.prefixes, c.target)
+	for _, w := range o.values("--clone") {
+		c.prefixes[c.target] = c.prefix(prefixName(w.text)).clone()
+		c.Spend(len(c.prefixes[c.target].packages))
+	}
+	if c.active == "" && c.current() == "" {
+		c.active = c.target // made to be used, though often activated in ways that cannot be seen
+	}
+}
+
+func (c *command) condaInstall(o options, replace bool) {
+	c.installed = true
+	if target := c.prefix(c.target); !target.conda {
+		if target.conda = true; target.python != nil && target.watched() == 0 {
+			target.python = nil // it was the system's
+		}
+	}
+	channel := c.channel
+	for _, w := range o.values("-c", "--channel") {
+		// Of the channels, the one for CUDA's own libraries holds no framework.
+		if channel = w.text; channel != "nvidia" && !strings.HasPrefix(channel, "nvidia/") {
+			break
+		}
+	}
+	if channel, _ = spec.Channel(channel); strings.Contains(channel, Unknown) {
+		channel = ""
+	}
+	adjust := func(p *env.Package) {
+		if p.Installer != env.Pip {
+			p.Installer, p.Channel = env.Conda, cmp.Or(p.Channel, channel)
+		}
+	}
+	for _, file := range o.values("-f", "--file") {
+		c.installList(file, adjust, replace)
+	}
+	for _, w := range o.rest {
+		r, err := condaMatch(w.text)
+		p, ok := r.Package, true
+		if p.Origin = c.origin(w); err != nil || !w.known() {
+			p, ok = c.unreadablePackage(w, w.text[strings.LastIndex(w.text, ":")+1:])
+		}
+		if ok {
+			adjust(&p)
+			c.install(p, replace || p.Basis == env.Mentioned && c.doubt == 0)
+		}
+	}
+}
