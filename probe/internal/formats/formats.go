@@ -15,6 +15,8 @@ import (
 // formats is tried in order, so one with a sure mark goes before one that is known only by the shape of its lines.
 var formats = []format{
 	{Report, readReport},
+	{"Dockerfile", readDockerfile},
+	{"shell script", readScript},
 	{"Pipfile.lock", projectFile(project.PipfileLock)},
 	{"pixi.lock", projectFile(project.PixiLock)},
 	{"conda-lock.yml", projectFile(project.CondaLock)},

@@ -181,7 +181,12 @@ func (c *command) unknownProgram(head word, args []word) {
 	}
 }
 
-// unreadable reports a text that could not be followed, if it names a GPU package.
+// Unreadable reports a command that could not be followed, if it names a GPU package.
+func (s *System) Unreadable(text string, line int) {
+	c := command{runner: &runner{System: s}, target: s.current()}
+	c.unreadable(word{text: text, line: line})
+}
+
 func (c *command) unreadable(w word) {
 	for field := range strings.FieldsSeq(w.text) {
 		name, _ := spec.CutName(strings.Trim(field, `"'`))

@@ -1,10 +1,10 @@
 package install
 
 import (
-	"cmp"
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/project"
 	"envcheck/probe/internal/spec"
 )
 
@@ -97,26 +97,23 @@ func (c *command) condaInstall(o options, replace bool) {
 			target.python = nil // it was the system's
 		}
 	}
-	channel := c.channel
-	for _, w := range o.values("-c", "--channel") {
-		// Of the channels, the one for CUDA's own libraries holds no framework.
-		if channel = w.text; channel != "nvidia" && !strings.HasPrefix(channel, "nvidia/") {
-			break
+	var channels []string
+	for _, w := range append(o.values("-c", "--channel"), word{text: c.channel}) {
+		if channel, _ := spec.Channel(w.text); channel != "" && w.known() && len(channels) < maxIndexes {
+			channels = append(channels, channel)
 		}
-	}
-	if channel, _ = spec.Channel(channel); strings.Contains(channel, Unknown) {
-		channel = ""
 	}
 	adjust := func(p *env.Package) {
 		if p.Installer != env.Pip {
-			p.Installer, p.Channel = env.Conda, cmp.Or(p.Channel, channel)
+			p.Installer = env.Conda
+			project.AssignChannels([]*env.Package{p}, channels)
 		}
 	}
 	for _, file := range o.values("-f", "--file") {
 		c.installList(file, adjust, replace)
 	}
 	for _, w := range o.rest {
-		r, err := condaMatch(w.text)
+		r, err := spec.CondaMatch(w.text)
 		p, ok := r.Package, true
 		if p.Origin = c.origin(w); err != nil || !w.known() {
 			p, ok = c.unreadablePackage(w, w.text[strings.LastIndex(w.text, ":")+1:])

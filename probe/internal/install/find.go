@@ -75,13 +75,10 @@ func (s *System) followAll(text string, line int) {
 		command := cutProse(text[start:end], before)
 		script := Script{protectComparisons(command), func(offset int) int { return lineAt(start + min(offset, len(command)-1)) }}
 		if s.Run(script) != nil {
-
-			s.reportUnreadable(word{text: command, line: lineAt(start)})
+			s.Unreadable(command, lineAt(start))
 		}
 	}
 }
-
-func (s *System) reportUnreadable(w word) { (&command{runner: &runner{System: s}}).unreadable(w) }
 
 // cutProse ends a command at the mark that closes it, or where the sentence around it goes on.
 func cutProse(command, before string) string {

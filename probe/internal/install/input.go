@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/include"
 )
 
 // The limits are far beyond any real script. A step is a command, a word or a package.
@@ -25,12 +27,14 @@ var ErrOtherFormat = errors.New("not this format")
 
 // Input is the file that is being read. All the systems made from it share its limits.
 type Input struct {
-	Name string
+	Name     string
+	Platform env.Platform
 	// Include reads the list of packages in a file, relative to this one. It may be nil.
-	Include func(name string) (env.Environment, error)
+	Include func(name, python string) (env.Environment, error)
 	// Inline reads a list of packages that the input itself writes, from this line on. It may be nil.
-	Inline func(text string, line int) (env.Environment, error)
-	steps  int
+	Inline  func(text string, line int, python string) (env.Environment, error)
+	steps   int
+	refusal error
 }
 
 // Spend counts work against the limit, and reports whether any is left.
@@ -41,8 +45,8 @@ func (in *Input) Spend(steps int) bool {
 
 // Err returns the error for an input that has passed a limit.
 func (in *Input) Err() error {
-	if in.Spend(0) {
-		return nil
+	if in.refusal != nil || in.Spend(0) {
+		return in.refusal
 	}
 	return fmt.Errorf("%s: more than %d commands and words or %d levels of nesting, which is the limit", in.Name, maxSteps, maxDepth)
 }
@@ -91,27 +95,30 @@ func (s *System) Path(name string) string {
 }
 
 // readList returns what a file of the system asks for.
-func (s *System) readList(name string) (env.Environment, error) {
+func (s *System) readList(name, python string) (env.Environment, error) {
 	file, cause := s.Path(name), errors.New("it is not beside "+path.Base(s.Name))
 	for _, c := range slices.Backward(s.copies) {
 		if !s.Spend(1) {
 			break
 		}
 		if c.line > 0 && c.destination == file && s.Inline != nil {
-			s.Spend(len(c.text) / 16)
-			return s.Inline(c.text, c.line)
+			s.Spend((c.line + len(c.text)) / 16)
+			return s.Inline(c.text, c.line, python)
 		}
 		for _, source := range c.sourcesOf(file) {
-			if s.Include == nil || strings.Contains(source, Unknown) || strings.Contains(name, "://") || path.IsAbs(source) {
+			if s.Include == nil || strings.Contains(source, Unknown) || strings.Contains(name, "://") || !filepath.IsLocal(strings.TrimPrefix(source, "../")) {
 				continue
 			}
 			const fileCost = 100
 			s.Spend(fileCost)
-			e, err := s.Include(source)
+			e, err := s.Include(source, python)
 			if err == nil {
 				return e, nil
 			}
-			cause = err
+			if cause = err; errors.Is(err, include.ErrRefused) {
+				s.refusal = fmt.Errorf("%s: %w", s.Name, err)
+				s.Spend(maxSteps)
+			}
 		}
 	}
 	return env.Environment{}, cause
@@ -137,7 +144,7 @@ func (c copied) sourcesOf(file string) []string {
 
 // installList installs the packages in a file, after adjust has added what the command line says.
 func (c *command) installList(file word, adjust func(*env.Package), replace bool) {
-	e, err := c.readList(file.text)
+	e, err := c.readList(file.text, c.pythonVersion())
 	if err != nil {
 		c.problem("", c.origin(file), "the packages in %s were not read: %v", Quote(file.text), err)
 		return
@@ -148,6 +155,8 @@ func (c *command) installList(file word, adjust func(*env.Package), replace bool
 	for _, p := range e.Packages {
 		if adjust(&p); c.doubt > 0 {
 			p.Basis = env.Mentioned
+		} else if p.Basis.Beats(env.Declared) {
+			p.Basis = env.Declared
 		}
 		c.Spend(1)
 		c.install(p, replace)

@@ -7,6 +7,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/names"
+	"envcheck/probe/internal/project"
 	"envcheck/probe/internal/spec"
 	"envcheck/probe/internal/text"
 )
@@ -131,7 +132,7 @@ func (c *command) pipInstall(o options) {
 	}
 	var constraints []env.Package
 	for _, file := range o.values("-c", "--constraint", "--constraints") {
-		e, _ := c.readList(file.text)
+		e, _ := c.readList(file.text, c.pythonVersion())
 		constraints = append(constraints, e.Packages...)
 	}
 	for _, w := range slices.Concat(o.rest, o.values("-e", "--editable")) {
@@ -186,10 +187,12 @@ func (c *command) requirement(w word) (env.Package, bool) {
 	r, err := spec.Parse(w.text)
 	r.Origin = c.origin(w)
 	if err == nil && !strings.Contains(r.Name+r.Version+r.Local+strings.Join(r.Indexes, ""), Unknown) {
-		if r.Marker != "" {
-			r.Basis = env.Mentioned
+		if r.Marker == "" {
+			return r.Package, true
 		}
-		return r.Package, true
+		if holds, err := project.MarkerHolds(r.Marker, project.Options{Platform: c.Platform, Python: c.pythonVersion()}); err == nil {
+			return r.Package, holds
+		}
 	}
 	if repository, isRepository := strings.CutPrefix(text.PublicURL(w.text), "git+"); isRepository {
 		_, location, _ := strings.Cut(repository, "://")

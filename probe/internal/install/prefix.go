@@ -123,6 +123,13 @@ func (c *command) usePython(python *env.Component) {
 	target.python, c.understood = python, true
 }
 
+func (c *command) pythonVersion() string {
+	if python := c.prefix(c.target).python; python != nil {
+		return python.Version
+	}
+	return ""
+}
+
 func minor(version string) string {
 	parts := strings.SplitN(version, ".", 3)
 	return strings.Join(parts[:min(len(parts), 2)], ".")
