@@ -37,16 +37,10 @@ type Options struct {
 	Progress func(line string)
 }
 
-// The environment variables that rules read.
-var (
-	visibilityVariables = []string{
-		"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES",
-	}
-	softwareVariables = []string{
-		"CUDA_FORCE_PTX_JIT", "CUDA_DISABLE_PTX_JIT", "TORCH_CUDA_ARCH_LIST", "NCCL_P2P_DISABLE",
-		"PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK",
-	}
-)
+// visibilityVariables decide which GPUs a job sees.
+var visibilityVariables = []string{
+	"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES",
+}
 
 // ServeChild lets Machine ask NVML in a second copy of the program, where a broken driver can neither hang nor kill
 // the caller. In that copy it does the work and exits; otherwise it returns at once. Call it first in main.
@@ -108,7 +102,7 @@ func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, erro
 		Libraries: compiled.libraries, Imports: compiled.imports,
 		Problems: slices.Concat(hardware.Problems, software.Problems, compiled.problems),
 	}
-	names := softwareVariables
+	names := host.SoftwareVariables
 	if !o.SkipDriver {
 		e.Machine, names = &hardware.Machine, slices.Concat(names, visibilityVariables)
 	}

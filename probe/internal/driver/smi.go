@@ -14,6 +14,7 @@ import (
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/nvml"
 	"envcheck/probe/internal/run"
+	"envcheck/probe/internal/smi"
 )
 
 const (
@@ -55,7 +56,7 @@ func askSMI(ctx context.Context, h *host.Host) (nvml.Answer, bool) {
 	if program == "" {
 		return nvml.Answer{}, false
 	}
-	smi := func(args ...string) (string, int) {
+	ask := func(args ...string) (string, int) {
 		output, err := run.Output(ctx, h, program, args...)
 		if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 			return string(output) + string(exit.Stderr), exit.ExitCode()
@@ -64,13 +65,13 @@ func askSMI(ctx context.Context, h *host.Host) (nvml.Answer, bool) {
 	}
 	header := make(chan string, 1)
 	go func() {
-		text, _ := smi("-q", "-d", "COMPUTE") // the shortest report that has the versions above it
+		text, _ := ask("-q", "-d", "COMPUTE") // the shortest report that has the versions above it
 		header <- text
 	}()
 	var table string
 	var code int
 	for _, newer := range []string{",mig.mode.current,compute_cap", ",mig.mode.current", ""} {
-		if table, code = smi("--query-gpu="+oldestColumns+newer, "--format=csv"); code != smiBadArgument {
+		if table, code = ask("--query-gpu="+oldestColumns+newer, "--format=csv"); code != smiBadArgument {
 			break
 		}
 	}
@@ -80,8 +81,8 @@ func askSMI(ctx context.Context, h *host.Host) (nvml.Answer, bool) {
 		<-header
 		return answer, true
 	}
-	addSlices(answer.GPUs, func() string { text, _ := smi("-L"); return text })
-	answer.Driver.CUDA = headerVersion(<-header, "CUDA Version", "CUDA UMD Version")
+	addSlices(answer.GPUs, func() string { text, _ := ask("-L"); return text })
+	answer.Driver.CUDA = smi.CUDAVersion(<-header)
 	if len(answer.GPUs)+len(answer.Lost) > 0 || strings.Contains(table, "No devices were found") {
 		return answer, true
 	}
@@ -93,15 +94,15 @@ func askSMI(ctx context.Context, h *host.Host) (nvml.Answer, bool) {
 func smiFault(output string, code int) (env.DriverState, string) {
 	message, _, _ := strings.Cut(strings.TrimSpace(output), "\n")
 	message = strings.TrimSpace(message)
-	switch {
+	switch state := smi.Failure(output); {
 	case code < 0:
 		return env.DriverCrash, smiName + " was killed by a signal"
-	case strings.Contains(output, "version mismatch"):
-		return env.DriverMismatch, message
+	case state == env.DriverMismatch:
+		return state, message
 	case code == smiNotLoaded:
 		return env.DriverMissing, message
-	case code != smiNoNVML && strings.Contains(output, "Failed to initialize NVML"):
-		return env.DriverError, message
+	case code != smiNoNVML && state != "":
+		return state, message
 	default:
 		return "", ""
 	}
@@ -113,44 +114,23 @@ func parseSMITable(table string) nvml.Answer {
 	var columns []string
 	for line := range strings.Lines(table) {
 		line = strings.TrimSpace(line)
-		cells := strings.Split(line, ", ")
+		cells := smi.Cells(line)
 		switch {
-		case containsAny(line, "Unable to determine the device handle", "GPU is lost"):
+		case smi.IsLost(line):
 			answer.Lost = append(answer.Lost, line)
 		case cells[0] == "index":
 			columns = cells
 		case len(cells) == len(columns):
-			row := smiRow(columns, cells)
+			row := smi.NewRow(columns, cells)
 			if index, err := strconv.Atoi(row["index"]); err == nil {
 				answer.Driver.Version = row["driver_version"]
-				answer.GPUs = append(answer.GPUs, smiGPU(index, row))
+				gpu := row.GPU()
+				gpu.Index, gpu.Origin = index, probed(smiName)
+				answer.GPUs = append(answer.GPUs, gpu)
 			}
 		}
 	}
 	return answer
-}
-
-// smiRow leaves out the cells that hold no value, such as [N/A] and [Insufficient Permissions].
-func smiRow(columns, cells []string) map[string]string {
-	row := map[string]string{}
-	for i, cell := range cells {
-		if !strings.HasPrefix(cell, "[") && cell != "N/A" {
-			row[strings.TrimSuffix(columns[i], " [MiB]")] = strings.TrimSuffix(cell, " MiB")
-		}
-	}
-	return row
-}
-
-func smiGPU(index int, row map[string]string) env.GPU {
-	gpu := env.GPU{
-		Index: index, Name: row["name"], UUID: row["uuid"], Capability: row["compute_cap"],
-		MIG: row["mig.mode.current"] == "Enabled", Origin: probed(smiName),
-	}
-	gpu.TotalMiB, _ = strconv.Atoi(row["memory.total"])
-	if free, err := strconv.Atoi(row["memory.free"]); err == nil && gpu.TotalMiB > 0 {
-		gpu.FreeMiB = &free
-	}
-	return gpu
 }
 
 // addSlices gives the GPUs in MIG mode their slices from `nvidia-smi -L`, which does not tell their memory.
@@ -167,24 +147,11 @@ func addSlices(gpus []env.GPU, list func() string) {
 		var below string
 		_, below, gpu.MIG = strings.Cut(listing, "(UUID: "+gpu.UUID+")") // unlisted, its slices are unknown, not absent
 		for line := range strings.Lines(strings.TrimSpace(below)) {
-			words := strings.Fields(line)
-			if len(words) < 2 || words[0] != "MIG" {
+			slice, ok := smi.Slice(gpu.Name, line)
+			if !ok {
 				break
 			}
-			gpu.Slices = append(gpu.Slices, env.Slice{
-				Name: gpu.Name + " MIG " + words[1], UUID: strings.TrimSuffix(words[len(words)-1], ")"),
-			})
+			gpu.Slices = append(gpu.Slices, slice)
 		}
 	}
-}
-
-// headerVersion returns the version that follows one of the labels.
-func headerVersion(report string, labels ...string) string {
-	for _, label := range labels {
-		_, rest, _ := strings.Cut(report, label)
-		if words := strings.Fields(strings.TrimLeft(rest, " :")); len(words) > 0 && versionFields(words[0]) != nil {
-			return words[0]
-		}
-	}
-	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/smi"
 )
 
 // fakeSMI returns a PATH on which nvidia-smi is the script.
@@ -73,7 +74,7 @@ func TestHeaderVersion(t *testing.T) {
 		"| KMD Version: 610.43.02   CUDA UMD Version: 13.3 |": "13.3",
 		"CUDA Version: N/A":                                   "",
 	} {
-		if got := headerVersion(report, "CUDA Version", "CUDA UMD Version"); got != want {
+		if got := smi.CUDAVersion(report); got != want {
 			t.Errorf("%q: got %q, want %q", report, got, want)
 		}
 	}

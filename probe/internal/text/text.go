@@ -74,6 +74,12 @@ func plainRune(r rune) rune {
 		return r
 	case r >= '！' && r <= '～':
 		return r - '！' + '!'
+	case r == '‘', r == '’', r == '\u0091', r == '\u0092': // the second pair is Windows-1252's
+		return '\''
+	case r == '“', r == '”', r == '\u0093', r == '\u0094':
+		return '"'
+	case r == '\u2010', r == '\u2011', r == '\u2212':
+		return '-'
 	case unicode.IsSpace(r):
 		return ' '
 	case unicode.IsControl(r), unicode.Is(unicode.Cf, r):

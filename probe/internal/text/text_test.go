@@ -32,3 +32,20 @@ func TestExcerptHidesAPasswordThatItCuts(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestCleanKeepsIndentationUnderPrefixes(t *testing.T) {
+	const clean = "dependencies:\n  - pip:\n      - \"torch==2.4.0\"\n\nRUN pip install \\\n    torch\n"
+	for _, prefix := range []string{
+		"> ", "> > ", "2026-01-02T03:04:05.1234567Z ", "[2026-01-02T03:04:05.123Z] ", "build\tRun\t2026-01-02T03:04:05.1Z ",
+		"#7 12.34 ", " => => # ", "train-1  | ", "[rank0]: ", "(Worker pid=41) ", "> 03:04:05 #7 0.5 ",
+	} {
+		var saved strings.Builder
+		for line := range strings.Lines(clean) {
+			saved.WriteString(strings.TrimRight(prefix+line, " \n") + "\r\n")
+		}
+		typeset := strings.NewReplacer(`"t`, "“t", `0"`, "0”", "  -", "\u00a0\u00a0-").Replace(saved.String())
+		if got, err := Clean([]byte(typeset)); err != nil || got != clean {
+			t.Errorf("%q: got %q, %v", prefix, got, err)
+		}
+	}
+}

@@ -15,7 +15,9 @@ var (
 	// A time, bare or in brackets; GitLab adds a stream id, and `gh run view` the job and the step.
 	timestamp = lazy(`^(?:\[` + stamp + `\]|` + stamp + `(?: \d\d[OE])?|\S.*    \d{4}-\d\d-\d\dT` + clock + `)(?: |$)`)
 	buildStep = lazy(`^(?:#\d+ \d+\.\d+| ?=> => #)(?: |$)`)
-	prompt    = lazy(`^(?:\([^()]+\) ?)*(?:` +
+	// A service of Docker Compose, a rank of torchrun, or a worker of Ray or vLLM.
+	process = lazy(`^(?:[A-Za-z][\w-]*[-_]\d{1,2} +\||\[(?:rank|default)\d+\]:|\(\w+ pid=\d+[^()]*\))(?: |$)`)
+	prompt  = lazy(`^(?:\([^()]+\) ?)*(?:` +
 		`(?:\[[^\]]+@[^\]]+\]|[\w.-]+@[\w.-]+(?:[: ][^$#%]*)?|(?:ba|z)?sh-[\d.]+|[~/]\S* ?)[$#%](?: |$)` +
 		`|[\w.-]+:\S+ \w+\$(?: |$)|[$%❯](?: |$)|(?:PS )?[A-Za-z]:\\[^>]*> ?|PS /[^>]*> ?|In \[\d+\]: )`)
 )
@@ -51,10 +53,18 @@ func prefixSize(head string) int {
 		return len(">")
 	case len(head) > 1 && head[0] == '#' && head[1] >= '0' && head[1] <= '9', strings.Contains(head, "=> #"):
 		return len(buildStep().FindString(head))
+	case mayNameProcess(head) && process().MatchString(head):
+		return len(process().FindString(head))
 	case hasClock(head):
 		return len(timestamp().FindString(head))
 	}
 	return 0
+}
+
+func mayNameProcess(head string) bool {
+	word, rest, _ := strings.Cut(head, " ")
+	return strings.HasSuffix(word, "]:") || strings.HasPrefix(rest, "pid=") ||
+		strings.ContainsAny(word, "-_") && strings.HasPrefix(strings.TrimLeft(rest, " "), "|")
 }
 
 func hasClock(head string) bool {

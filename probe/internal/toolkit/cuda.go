@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/text"
 )
 
 const defaultHome = "/usr/local/cuda"
@@ -59,7 +60,7 @@ func (p prober) toolkit(ctx context.Context) (*env.Toolkit, string) {
 		// /usr/bin/nvcc may be a link into a toolkit, and then /usr's own files are not about it.
 		nvcc = p.resolve(nvcc)
 		if seen = p.versionFromFiles(prefixOf(nvcc), "cuda_nvcc", known().CondaCompiler); seen.version == "" {
-			seen = p.ask(ctx, nvcc, func(output string) string { return numbersAfter(output, ", V") })
+			seen = p.ask(ctx, nvcc, func(output string) string { return text.NumbersAfter(output, ", V") })
 		}
 	}
 	if seen.version == "" {
@@ -80,17 +81,17 @@ func (p prober) versionFromFiles(home, component string, condaPackages []string)
 	var manifest map[string]struct{ Version string }
 	_ = json.Unmarshal([]byte(p.text(path)), &manifest) // a damaged one leaves the other files to tell
 	for _, key := range []string{component, "cuda"} {
-		if version := numbersAfter(manifest[key].Version, ""); version != "" {
+		if version := text.NumbersAfter(manifest[key].Version, ""); version != "" {
 			return inFile(version, path)
 		}
 	}
 	path = filepath.Join(home, "version.txt")
-	if version := numbersAfter(p.text(path), "CUDA Version "); version != "" {
+	if version := text.NumbersAfter(p.text(path), "CUDA Version "); version != "" {
 		return inFile(version, path)
 	}
 	for _, dir := range p.targets(home) {
 		path = filepath.Join(dir, "include", "cuda.h")
-		if number, err := strconv.Atoi(define(p.text(path), "CUDA_VERSION")); err == nil {
+		if number, err := strconv.Atoi(text.Defined(p.text(path), "CUDA_VERSION")); err == nil {
 			return inFile(fmt.Sprintf("%d.%d", number/1000, number%1000/10), path)
 		}
 	}
@@ -102,8 +103,8 @@ func (p prober) condaVersion(prefix string, packages []string) sighting {
 	records := p.list(dir)
 	for _, name := range packages {
 		for _, record := range records {
-			if rest, ok := strings.CutPrefix(record.Name(), name+"-"); ok && numbersAfter(rest, "") != "" {
-				return inFile(numbersAfter(rest, ""), filepath.Join(dir, record.Name()))
+			if rest, ok := strings.CutPrefix(record.Name(), name+"-"); ok && text.NumbersAfter(rest, "") != "" {
+				return inFile(text.NumbersAfter(rest, ""), filepath.Join(dir, record.Name()))
 			}
 		}
 	}
@@ -126,7 +127,7 @@ func (p prober) runtimeLibrary(home string) sighting {
 		for _, lib := range []string{"lib64", "lib"} {
 			for _, entry := range p.list(filepath.Join(target, lib)) {
 				// The sonames beside it are links, and name an older minor version or none.
-				if version := numbersAfter(entry.Name(), stem); strings.Count(version, ".") >= 2 {
+				if version := text.NumbersAfter(entry.Name(), stem); strings.Count(version, ".") >= 2 {
 					return inFile(version, filepath.Join(target, lib, entry.Name()))
 				}
 			}

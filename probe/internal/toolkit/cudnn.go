@@ -6,6 +6,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/ldpath"
+	"envcheck/probe/internal/text"
 )
 
 // cudnn returns the cuDNN that the loader would find. Of several major versions, one that the user has put on
@@ -32,11 +33,11 @@ func (p prober) cudnn(toolkit *env.Toolkit) *env.Component {
 
 func (p prober) cudnnVersion(library string) sighting {
 	resolved := p.resolve(library)
-	if version := numbersAfter(filepath.Base(resolved), ".so."); strings.Contains(version, ".") {
+	if version := text.NumbersAfter(filepath.Base(resolved), ".so."); strings.Contains(version, ".") {
 		return inFile(version, resolved)
 	}
 	// A wheel's library, or one copied without its links, has only the major version in its name.
-	major := numbersAfter(filepath.Base(library), ".so.")
+	major := text.NumbersAfter(filepath.Base(library), ".so.")
 	includes := []string{filepath.Join(prefixOf(resolved), "include")}
 	if triplet := filepath.Base(filepath.Dir(resolved)); strings.Contains(triplet, "-linux-") {
 		include := filepath.Join(filepath.Dir(prefixOf(resolved)), "include")
@@ -55,9 +56,9 @@ func (p prober) cudnnHeader(include, major string) sighting {
 	for _, name := range []string{"cudnn_version_v" + major + ".h", "cudnn_version.h", "cudnn_v" + major + ".h", "cudnn.h"} {
 		path := filepath.Join(include, name)
 		header := p.text(path)
-		stated := define(header, "CUDNN_MAJOR")
+		stated := text.Defined(header, "CUDNN_MAJOR")
 		if stated != "" && (major == "" || stated == major) {
-			version := stated + "." + define(header, "CUDNN_MINOR") + "." + define(header, "CUDNN_PATCHLEVEL")
+			version := stated + "." + text.Defined(header, "CUDNN_MINOR") + "." + text.Defined(header, "CUDNN_PATCHLEVEL")
 			return inFile(strings.TrimRight(version, "."), path)
 		}
 	}

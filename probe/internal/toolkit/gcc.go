@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/text"
 )
 
 // gcc returns the host compiler that nvcc would use, or nil if that is no gcc. nvcc is "" where there is none.
@@ -89,7 +90,7 @@ func (p prober) gccFromFiles(driver string) sighting {
 	if !isGCCName(name) { // ccache, or clang behind cc
 		return sighting{}
 	}
-	if version := numbersAfter(name[strings.LastIndex(name, "-")+1:], ""); version != "" {
+	if version := text.NumbersAfter(name[strings.LastIndex(name, "-")+1:], ""); version != "" {
 		return inFile(version, driver)
 	}
 	if head, _ := p.ReadHead(driver, 2); len(head) == 0 || string(head) == "#!" { // a script may start any gcc
@@ -99,7 +100,7 @@ func (p prober) gccFromFiles(driver string) sighting {
 	root := filepath.Join(prefixOf(driver), "lib", "gcc")
 	for _, target := range p.list(root) {
 		for _, entry := range p.list(filepath.Join(root, target.Name())) {
-			version := numbersAfter(entry.Name(), "")
+			version := text.NumbersAfter(entry.Name(), "")
 			if version == "" || !entry.IsDir() {
 				continue
 			}
@@ -117,5 +118,5 @@ func gccBanner(output string) string {
 	if !strings.Contains(output, "Free Software Foundation") {
 		return ""
 	}
-	return numbersAfter(output, ") ")
+	return text.NumbersAfter(output, ") ")
 }

@@ -3,6 +3,8 @@ package toolkit
 import (
 	"bytes"
 	"path/filepath"
+
+	"envcheck/probe/internal/text"
 )
 
 // libc returns glibc's version, or "" on a system with another C library.
@@ -11,7 +13,7 @@ func (p prober) libc() string {
 	if !found {
 		return ""
 	}
-	if version := numbersAfter(filepath.Base(p.resolve(match.Path)), "libc-"); version != "" {
+	if version := text.NumbersAfter(filepath.Base(p.resolve(match.Path)), "libc-"); version != "" {
 		return version
 	}
 	return p.libcBanner(match.Path)
@@ -39,7 +41,7 @@ func (p prober) libcBanner(path string) string {
 	for end := min(info.Size(), most); end > 0; end -= step {
 		n, _ := file.ReadAt(chunk, max(0, end-step)) // the last chunk is short
 		if i := bytes.Index(chunk[:n], []byte(marker)); i >= 0 {
-			return numbersAfter(string(chunk[i:min(n, i+overlap)]), marker)
+			return text.NumbersAfter(string(chunk[i:min(n, i+overlap)]), marker)
 		}
 	}
 	return ""

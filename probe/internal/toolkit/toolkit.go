@@ -116,19 +116,3 @@ func (p prober) resolve(path string) string {
 
 // prefixOf returns the folder above a program's bin or a library's lib.
 func prefixOf(path string) string { return filepath.Dir(filepath.Dir(path)) }
-
-// numbersAfter returns the dotted numbers that follow the first marker in text, or "".
-func numbersAfter(text, marker string) string {
-	_, rest, _ := strings.Cut(text, marker)
-	return strings.Trim(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789."))], ".")
-}
-
-// define returns the number that a C header defines a name as, or "".
-func define(header, name string) string {
-	for line := range strings.Lines(header) {
-		if fields := strings.Fields(line); len(fields) >= 3 && fields[0] == "#define" && fields[1] == name {
-			return numbersAfter(fields[2], "")
-		}
-	}
-	return ""
-}

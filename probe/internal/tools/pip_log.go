@@ -1,0 +1,109 @@
+package tools
+
+import (
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/spec"
+	"envcheck/probe/internal/text"
+)
+
+// pipProgress starts the lines that name a version which may never be installed.
+var pipProgress = []string{
+	"Collecting ", "Downloading ", "Using cached ", "Looking in ", "Installing collected packages", "Attempting uninstall",
+	"Found existing installation", "Uninstalling ", "Building wheel", "Created wheel", "Stored in directory", "Successfully built",
+	"Preparing metadata", "Obtaining ", "━", "|█", "ERROR: pip's dependency resolver", "Defaulting to user installation",
+}
+
+// pipLog reads the logs of pip and uv.
+type pipLog struct {
+	installLog
+	// inUV tells uv's "- name==version" from an item of a list.
+	inUV bool
+}
+
+func readPipLog(d *document, first int) (env.Environment, int, bool) {
+	l := pipLog{installLog: installLog{document: d}}
+	return l.read(first, l.line)
+}
+
+func (l *pipLog) line(i int) bool {
+	line := l.at(i)
+	if list, ok := strings.CutPrefix(line, "Successfully installed "); ok {
+		return eachNameVersion(list, func(p env.Package) {
+			p.Installer = env.Pip
+			l.add(spec.Requirement{Package: p}, i)
+		})
+	}
+	if list, ok := strings.CutPrefix(line, "Successfully uninstalled "); ok {
+		return eachNameVersion(list, func(p env.Package) { l.remove(p.Name) })
+	}
+	if startsWithAny(line, "Requirement already satisfied:", "Requirement already up-to-date:", "Requirement already satisfied, skipping upgrade:") {
+		l.satisfied(i)
+		return true
+	}
+	return l.conflict(i) || l.uv(i) || startsWithAny(line, pipProgress...) && !strings.HasPrefix(line, "Collecting environment")
+}
+
+// eachNameVersion reads "torch-2.0.1+cu118 typing-extensions-4.5.0".
+func eachNameVersion(list string, use func(env.Package)) (found bool) {
+	for word := range strings.FieldsSeq(list) {
+		if cut := strings.LastIndex(word, "-"); cut > 0 && spec.IsName(word[:cut]) && spec.IsListedVersion(word[cut+1:]) {
+			use(spec.Pinned(word[:cut], word[cut+1:]))
+			found = true
+		}
+	}
+	return found
+}
+
+// satisfied reads "…: REQUIREMENT in FOLDER (from …) (VERSION)". Old releases of pip leave the version out.
+func (l *pipLog) satisfied(i int) {
+	_, rest, _ := field(l.at(i))
+	name, _ := spec.CutName(rest)
+	version := strings.TrimSuffix(rest[strings.LastIndex(rest, "(")+1:], ")")
+	if spec.IsName(name) && spec.IsListedVersion(version) {
+		l.add(spec.Requirement{Package: l.seenByPip(name, version, i)}, i)
+		l.addSitePackages(&l.Environment, rest, i)
+	}
+}
+
+// conflict reads "A 1.0 requires B==2, but you have B 3.0 which is incompatible."
+func (l *pipLog) conflict(i int) bool {
+	wants, has, ok := strings.Cut(strings.TrimPrefix(l.at(i), "ERROR: "), ", but you have ")
+	if !ok || !strings.Contains(has, "which is incompatible") {
+		return false
+	}
+	for _, part := range []string{wants, has} {
+		if words := strings.Fields(part); len(words) > 2 && spec.IsName(words[0]) && spec.IsListedVersion(words[1]) {
+			l.add(spec.Requirement{Package: l.seenByPip(words[0], words[1], i)}, i)
+		}
+	}
+	return true
+}
+
+func (l *pipLog) uv(i int) bool {
+	line := l.at(i)
+	if startsWithAny(line, "Resolved ", "Prepared ", "Installed ", "Uninstalled ", "Audited ") && text.ContainsAny(line, " package in ", " packages in ") {
+		l.inUV = true
+		return true
+	}
+	if !startsWithAny(line, "+ ", "- ", "~ ") {
+		return false
+	}
+	pin, source, _ := strings.Cut(line[2:], " (from ")
+	name, version, _ := strings.Cut(pin, "==")
+	if !spec.IsName(name) || !spec.IsListedVersion(version) {
+		return false
+	}
+	p := spec.Pinned(name, version)
+	if line[0] == '-' {
+		removed := l.inUV && l.at(i-1) != "" || strings.HasPrefix(l.at(i+1), "+ "+name+"==")
+		if removed {
+			l.remove(p.Name)
+		}
+		return removed
+	}
+	p.Installer, p.FromSource, l.inUV = env.Pip, source != "" && !strings.Contains(source, ".whl"), true
+	l.add(spec.Requirement{Package: p}, i)
+	return true
+}
