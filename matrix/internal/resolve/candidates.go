@@ -13,8 +13,15 @@ import (
 // candidates returns every build that one copy of a package may be, likeliest first.
 func (s *Stack) candidates(spec *tables.Package, fact env.Package) []Build {
 	var builds []Build
+	fact = asSeries(spec, fact)
 	for _, release := range releasesOf(spec, fact) {
 		builds = append(builds, s.buildsOf(spec, fact, release)...)
+	}
+	// Out of a range, a name or a tag allows only the releases that were built for its CUDA.
+	if unbuilt := func(b Build) bool { return b.ForCUDA() && b.Source == "" }; fact.Version == "" {
+		if built := slices.DeleteFunc(slices.Clone(builds), unbuilt); len(built) > 0 {
+			builds = built
+		}
 	}
 	// Out of a range, pip with no other index can take only what PyPI has.
 	if fact.Version == "" && fact.Installer == env.Pip && len(fact.Indexes) == 0 {
@@ -26,6 +33,16 @@ func (s *Stack) candidates(spec *tables.Package, fact env.Package) []Build {
 	return builds
 }
 
+// asSeries turns a typed "1.13" into the range of its patch releases, where the matrix tells those apart.
+func asSeries(spec *tables.Package, fact env.Package) env.Package {
+	typed := fact.Basis == env.Typed || fact.Basis == env.Mentioned
+	if typed && spec.Role != tables.Library && !fact.FromSource && version.IsNumber(fact.Version) && len(version.Fields(fact.Version)) <= 2 &&
+		!spec.Releases.Has(fact.Version) {
+		fact.Version, fact.Range = "", "=="+fact.Version+".*"
+	}
+	return fact
+}
+
 // releasesOf returns the versions that a fact allows, newest first. One that is not known is "".
 func releasesOf(spec *tables.Package, fact env.Package) []string {
 	if fact.Version != "" {
@@ -35,7 +52,7 @@ func releasesOf(spec *tables.Package, fact env.Package) []string {
 	// An installed copy with no version is one release, but nothing says which.
 	if !fact.FromSource && (fact.Range != "" || fact.Basis == env.Declared || fact.Basis == env.Flag) {
 		for _, release := range slices.Backward(spec.Releases.List()) {
-			if version.Matches(release, fact.Range) || pinsSeries(fact.Range, release) {
+			if version.Matches(release, fact.Range) || pinsSeries(fact.Range, release) || reachesSeries(fact.Range, release) {
 				releases = append(releases, release)
 			}
 		}
@@ -56,10 +73,20 @@ func pinsSeries(releaseRange, release string) bool {
 	return isPin && len(version.Fields(release)) < len(version.Fields(pinned)) && version.Same(pinned, release)
 }
 
+// reachesSeries reports whether a range such as "~=2.4.1" holds the late patches of a release that is listed as "2.4".
+func reachesSeries(releaseRange, release string) bool {
+	return len(version.Fields(release)) == 2 && version.Matches(release+".999", releaseRange)
+}
+
 func (s *Stack) buildsOf(spec *tables.Package, fact env.Package, release string) []Build {
 	base := Build{Fact: fact, Vendor: otherVendor(fact), Custom: isCustom(fact, release)}
 	base.Version, base.Channel = release, channelOf(s.Tables, fact)
-	base.CUDA, base.Why = statedCUDA(spec, fact)
+	implied, why := s.impliedBuild(spec, fact)
+	if tables.IsVendor(implied) {
+		base.Vendor = implied
+	} else if implied != tables.AnyCUDA {
+		base.CUDA, base.Why = implied, why
+	}
 	switch {
 	case base.Vendor != "":
 		base.CUDA, base.Why = "", ""
@@ -69,11 +96,11 @@ func (s *Stack) buildsOf(spec *tables.Package, fact env.Package, release string)
 			base.CUDA = cmp.Or(version.Minor(release), base.CUDA)
 		}
 		return []Build{base}
-	case base.CUDA != "" || base.Custom && !fromIndex(fact):
+	case base.CUDA != "" || base.Custom && !s.fromIndex(spec, fact):
 		return []Build{s.describe(spec, base)}
 	}
 	var builds []Build
-	for _, pick := range s.choose(spec, fact, base.Channel, release) {
+	for _, pick := range s.choose(spec, fact, base.Channel, release, implied == tables.AnyCUDA) {
 		build := base
 		build.Channel, build.CUDA, build.Why = pick.Channel, pick.CUDA, pick.why
 		builds = append(builds, s.describe(spec, build))
@@ -89,25 +116,8 @@ func isCustom(fact env.Package, release string) bool {
 	return fact.FromSource || version.IsPreRelease(release) || unofficialTag
 }
 
-func fromIndex(fact env.Package) bool {
-	return slices.ContainsFunc(fact.Indexes, func(url string) bool { return cudaInURL(url) != "" })
-}
-
-// statedCUDA returns the CUDA that a package's own record names, and which part of it does.
-func statedCUDA(spec *tables.Package, fact env.Package) (cuda, from string) {
-	if fact.CUDA != "" && fact.CUDAFrom == "" {
-		return cmp.Or(version.Minor(fact.CUDA), fact.CUDA), ""
-	}
-	if cuda := cudaInTag(fact.Local); cuda != "" {
-		return cuda, "its version tag"
-	}
-	if cuda := cudaInTag(fact.Build); cuda != "" {
-		return cuda, "its build string"
-	}
-	if cuda := spec.Variants[fact.Name]; cuda != "" {
-		return cuda, "its name"
-	}
-	return "", ""
+func (s *Stack) fromIndex(spec *tables.Package, fact env.Package) bool {
+	return slices.ContainsFunc(s.indexesOf(spec, fact), func(url string) bool { return cudaInURL(url) != "" })
 }
 
 // describe adds what the matrix knows of a build. One that is not listed borrows its kernels, as unverified, from the
@@ -118,7 +128,7 @@ func (s *Stack) describe(spec *tables.Package, b Build) Build {
 	sameCUDA := func(a tables.Artifact) bool { return a.CUDA == b.CUDA || version.Same(a.CUDA, b.CUDA) }
 	exact := slices.IndexFunc(listed, func(a tables.Artifact) bool { return sameCUDA(a) && a.Channel == b.Channel })
 	nearest := slices.IndexFunc(listed, sameCUDA)
-	fromSource := b.Custom && cudaInTag(b.Fact.Local+b.Fact.Build) == "" && !fromIndex(b.Fact)
+	fromSource := b.Custom && cudaInTag(b.Fact.Local+b.Fact.Build) == "" && !s.fromIndex(spec, b.Fact)
 	switch {
 	case fromSource:
 	case exact >= 0:
@@ -129,12 +139,22 @@ func (s *Stack) describe(spec *tables.Package, b Build) Build {
 	case nearest >= 0:
 		b.Artifact = spec.WithDefaults(b.Artifact, s.Target)
 		b.Cubins, b.PTX, b.Source = listed[nearest].Cubins, listed[nearest].PTX, listed[nearest].Source
+		if b.Runtime == tables.FromSystem {
+			b.CuDNN = cmp.Or(b.CuDNN, listed[nearest].CuDNN)
+		}
 		b.Unverified = cmp.Or(agreement(listed, sameCUDA, b.Channel), listed[nearest].Unverified)
 	default:
 		b.Artifact = spec.WithDefaults(b.Artifact, s.Target)
 	}
-	if b.Runtime == "" && b.IsConda() {
-		b.Runtime = tables.FromConda
+	switch {
+	case b.IsConda() && b.Runtime == tables.FromSystem: // that is the wheel's way; conda brings what its own build needs
+		b.Runtime, b.CuDNN, b.Loads = tables.FromConda, "", ""
+	case b.IsConda():
+		b.Runtime = cmp.Or(b.Runtime, tables.FromConda)
+	case b.PyPI && b.Fact.Local == "" && b.Fact.Installer == env.Pip:
+		b.Runtime = cmp.Or(s.extraOf(spec).Runtime, b.PyPIRuntime, b.Runtime)
+	case b.ForCUDA():
+		b.Runtime = cmp.Or(s.extraOf(spec).Runtime, b.Runtime)
 	}
 	// The PyPI wheel alone has no tag in its listed version.
 	b.PyPI = b.PyPI && (b.Fact.Local == "" || b.Fact.Basis == env.Observed)

@@ -39,17 +39,29 @@ func anyCUDA(a tables.Artifact) bool { return a.CUDA != env.CPU }
 
 func isPyPI(a tables.Artifact) bool { return a.PyPI }
 
+func loadsSystem(a tables.Artifact) bool { return a.Runtime == tables.FromSystem }
+
 // choose returns the builds of a release that a package with no tag may be, likeliest first.
-func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release string) picks {
+func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release string, onGPU bool) picks {
 	artifacts := slices.Clone(s.listedArtifacts(spec, release))
+	if onGPU && slices.ContainsFunc(artifacts, anyCUDA) {
+		artifacts = slices.DeleteFunc(artifacts, forCUDA(env.CPU))
+	}
+	pluginUnknown := spec.PluginsOnly && !onGPU && slices.ContainsFunc(artifacts, anyCUDA)
 	slices.SortStableFunc(artifacts, func(a, b tables.Artifact) int { return version.Compare(b.CUDA, a.CUDA) })
 	only := func(fits func(channel string) bool) []tables.Artifact {
 		return slices.DeleteFunc(artifacts, func(a tables.Artifact) bool { return !fits(a.Channel) })
 	}
 	switch fact.Installer {
 	case env.Pip:
+		if pluginUnknown && !s.showsEverything(spec, fact) {
+			return nil
+		}
 		return s.choosePip(spec, fact, only(func(c string) bool { return c == tables.Wheel }))
 	case env.Conda:
+		if spec.Role == tables.Framework && !slices.ContainsFunc(spec.Builds, func(b *tables.Build) bool { return b.Channel != "" && b.Channel != tables.Wheel }) {
+			return s.chooseUnlistedConda(artifacts, channel, onGPU)
+		}
 		listed := slices.ContainsFunc(artifacts, func(a tables.Artifact) bool { return a.Channel == channel })
 		chosen := s.chooseConda(only(func(c string) bool { return c == channel || !listed && c != tables.Wheel }))
 		for i := range chosen {
@@ -61,8 +73,9 @@ func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release 
 	}
 	var chosen picks
 	s.addHinted(&chosen, spec, artifacts, func(env.Package) bool { return true })
-	if toolkit := s.Env.Toolkit; toolkit != nil {
-		chosen.add(artifacts, "the CUDA version given beside it", forCUDA(toolkit.Version))
+	// Beside a build that loads the system's CUDA, no other build would be installed.
+	if s.addToolkit(&chosen, artifacts) && slices.ContainsFunc(artifacts, loadsSystem) || pluginUnknown {
+		return chosen
 	}
 	chosen.add(artifacts, "the likeliest build of this version", func(a tables.Artifact) bool { return a.PyPI && anyCUDA(a) })
 	if !chosen.add(artifacts, "one of the builds of this version", anyCUDA) {
@@ -71,15 +84,19 @@ func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release 
 	return chosen
 }
 
+func (s *Stack) addToolkit(chosen *picks, artifacts []tables.Artifact) bool {
+	return s.Env.Toolkit != nil && chosen.add(artifacts, "the CUDA version given beside it", forCUDA(s.Env.Toolkit.Version))
+}
+
 func (s *Stack) choosePip(spec *tables.Package, fact env.Package, wheels []tables.Artifact) picks {
 	var chosen picks
-	for _, index := range fact.Indexes {
+	for _, index := range s.indexesOf(spec, fact) {
 		cuda := cudaInURL(index)
 		if cuda == "" {
 			continue
 		}
 		// Where the matrix has no builds to go by, or the URL is the wheel's own, the URL is all there is.
-		unlisted := len(wheels) == 0 && (spec.Role == tables.Framework || spec.FollowsHost) || strings.HasSuffix(index, ".whl")
+		unlisted := len(wheels) == 0 && (spec.Role == tables.Framework || spec.FollowsHost || spec.TiedToHost) || strings.HasSuffix(index, ".whl")
 		if chosen.add(wheels, "its index", forCUDA(cuda)) {
 			return chosen
 		} else if unlisted {
@@ -87,9 +104,13 @@ func (s *Stack) choosePip(spec *tables.Package, fact env.Package, wheels []table
 		}
 	}
 	pypi := slices.IndexFunc(wheels, isPyPI)
+	system := slices.ContainsFunc(wheels, loadsSystem)
+	if system && pypi < 0 && s.addToolkit(&chosen, wheels) {
+		return chosen
+	}
 	s.addHinted(&chosen, spec, wheels, func(p env.Package) bool {
 		// Only on Linux does a framework's wheel bring runtime wheels along.
-		return p.Installer != env.Conda && (s.Target.OS == "linux" || p.Local != "")
+		return !system && p.Installer != env.Conda && (s.Target.OS == "linux" || p.Local != "")
 	})
 	if pypi >= 0 && slices.ContainsFunc(chosen, func(p pick) bool { return p.CUDA == wheels[pypi].CUDA }) {
 		chosen = nil // PyPI's own build accounts for the hint
@@ -125,6 +146,26 @@ func (s *Stack) addHinted(chosen *picks, spec *tables.Package, artifacts []table
 			chosen.add(artifacts, other.fact.Name+" beside it", forCUDA(cuda))
 		}
 	}
+}
+
+// chooseUnlistedConda is for a framework of which only the wheels are listed. conda picks a build for the CUDA beside it.
+func (s *Stack) chooseUnlistedConda(wheels []tables.Artifact, channel string, onGPU bool) picks {
+	var chosen picks
+	if len(wheels) > 0 && !slices.ContainsFunc(wheels, anyCUDA) {
+		return picks{{channel, env.CPU, "the only build of this version"}}
+	}
+	for _, other := range s.known {
+		if other.spec.Selects && other.fact.Installer != env.Pip && other.fact.Version+other.fact.Range != "" {
+			if selector := s.candidates(other.spec, other.fact); len(selector) == 1 && selector[0].ForCUDA() {
+				return picks{{channel, selector[0].CUDA, other.fact.Name + " beside it"}}
+			}
+		}
+	}
+	chosen.add(wheels, "the wheel of this version", func(a tables.Artifact) bool { return anyCUDA(a) && (onGPU || a.PyPI) })
+	for i := range chosen {
+		chosen[i].Channel = channel
+	}
+	return chosen
 }
 
 // chooseConda follows the packages that pin conda's solver to one CUDA.

@@ -17,6 +17,8 @@ type Library struct {
 	env.Origin
 	// Seen is set for the copy that the loader would take, or that an error message names.
 	Seen *env.Loaded
+	// Incidental marks another package's copy, beside which the system may have one that the input does not show.
+	Incidental bool
 }
 
 // Import returns what the loader would do on importing a build. It is empty where that is not known.
@@ -50,7 +52,7 @@ func (s *Stack) Runtimes(b Build) []Library {
 	if toolkit := s.Env.Toolkit; toolkit != nil && toolkit.Version != "" && reachesSystem(b.Runtime, libraries) {
 		libraries = append(libraries, Library{Label: "the system's CUDA " + version.Minor(toolkit.Version), Version: toolkit.Version, Origin: toolkit.Origin})
 	}
-	return libraries
+	return append(libraries, s.incidental(b, tables.ProvidesCUDA, b.Runtime)...)
 }
 
 // CuDNNs returns the copies of cuDNN among which a build would find its own.
@@ -63,8 +65,37 @@ func (s *Stack) CuDNNs(b Build) []Library {
 	if cudnn := s.Env.CuDNN; cudnn != nil && cudnn.Version != "" && reachesSystem(b.CuDNNSource(), libraries) {
 		libraries = append(libraries, Library{Label: "the system's cuDNN " + cudnn.Version, Version: cudnn.Version, Origin: cudnn.Origin})
 	}
+	return append(libraries, s.incidental(b, tables.ProvidesCuDNN, b.CuDNNSource())...)
+}
+
+// incidental lists the copies that a build which loads the system's libraries finds in wheels, or in another framework.
+func (s *Stack) incidental(b Build, what, from string) []Library {
+	spec := s.Tables.Package(b.Fact.Name)
+	if from != tables.FromSystem || spec == nil {
+		return nil
+	}
+	var libraries []Library
+	lender := s.Package(spec.Borrows)
+	if b.FindsWheels || lender != nil {
+		libraries = s.Wheels(what)
+	}
+	if lender != nil && lender.ForCUDA() && len(libraries) == 0 {
+		name, release := "CUDA", lender.CUDA
+		if what == tables.ProvidesCuDNN {
+			name, release = "cuDNN", lender.CuDNN
+		}
+		if release != "" {
+			libraries = []Library{{Label: "the " + name + " " + release + " of " + lender.Label(), Version: release, Origin: lender.Fact.Origin}}
+		}
+	}
+	for i := range libraries {
+		libraries[i].Incidental = true
+	}
 	return libraries
 }
+
+// Wheels lists the wheels that provide a library.
+func (s *Stack) Wheels(what string) []Library { return s.provided(what, tables.FromWheels) }
 
 // reachesSystem reports whether the system's copy counts. For a conda build it can only stand in for a wrong package.
 func reachesSystem(from string, packaged []Library) bool {
@@ -79,12 +110,14 @@ func (s *Stack) provided(what, from string) []Library {
 			continue
 		}
 		for _, fact := range p.Copies {
+			// A typed list names no installer, but only a wheel is called after its CUDA.
 			isConda := fact.Installer == env.Conda
+			isWheel := fact.Installer == env.Pip || !isConda && p.Spec.Variants[fact.Name] != ""
 			release := fact.Version
 			if len(p.Copies) == 1 {
 				release = p.Version
 			}
-			inReach := from == tables.FromSystem || from == tables.FromConda && isConda || from == tables.FromWheels && !isConda
+			inReach := from == tables.FromSystem && !isWheel || from == tables.FromConda && isConda || from == tables.FromWheels && !isConda
 			if inReach && release != "" && !fact.Shadowed {
 				libraries = append(libraries, Library{Label: fact.Name + " " + release, Version: release, Origin: fact.Origin})
 			}
@@ -112,11 +145,11 @@ func CuDNNFits(b Build, cudnn string) bool {
 
 // RuntimeFits reports whether a build finds its libraries, by their sonames, in a CUDA release.
 func (s *Stack) RuntimeFits(b Build, cuda string) bool {
+	if b.Loads != "" && len(version.Fields(cuda)) > 1 {
+		return version.Within(cuda, b.Loads)
+	}
 	if version.Same(b.CUDA, cuda) {
 		return true
-	}
-	if b.Loads != "" {
-		return version.Within(cuda, b.Loads)
 	}
 	built, offered := s.Tables.CUDA(b.CUDA), s.Tables.CUDA(cuda)
 	if built == nil || offered == nil {

@@ -84,12 +84,21 @@ func (s *Stack) collect() {
 
 // addPulled adds what an installer will bring along with a declared package.
 func (s *Stack) addPulled(by knownCopy, add func(env.Package)) {
+	present := func(name string) bool {
+		return slices.ContainsFunc(s.known, func(c knownCopy) bool { return c.spec.Name == name })
+	}
+	for _, name := range by.spec.Brings.List() {
+		if !present(name) && by.fact.Basis != env.Installed { // a listing would show it
+			_, wanted := by.spec.NeedOn(name, by.fact.Version, "", s.Target)
+			add(env.Package{Name: name, Range: wanted, Installer: by.fact.Installer, Channel: by.fact.Channel, Indexes: by.fact.Indexes,
+				SeesGPU: by.fact.SeesGPU, Origin: env.Origin{Source: "comes with " + by.fact.Name, Basis: by.fact.Basis}})
+		}
+	}
 	if by.fact.Basis != env.Declared {
 		return
 	}
 	for _, name := range by.spec.Pulls.List() {
-		present := slices.ContainsFunc(s.known, func(c knownCopy) bool { return c.spec.Name == name })
-		if !present && (by.fact.Installer == env.Conda || !s.Tables.Package(name).CondaOnly) {
+		if !present(name) && (by.fact.Installer == env.Conda || !s.Tables.Package(name).CondaOnly) {
 			add(env.Package{Name: name, Installer: by.fact.Installer, Channel: by.fact.Channel, Indexes: by.fact.Indexes,
 				Origin: env.Origin{Source: "comes with " + by.fact.Name, Basis: env.Declared}})
 		}
@@ -115,9 +124,11 @@ func (s *Stack) resolvePackage(spec *tables.Package) *Package {
 			continue
 		}
 		p.Copies = append(p.Copies, entry.fact)
+		if s.isMetapackage(entry) {
+			continue
+		}
 		// Unless the input says which copy is imported, any may be.
-		winner := p.Copies[0]
-		if len(p.Copies) == 1 || !entry.fact.Shadowed && !winner.Basis.Beats(entry.fact.Basis) {
+		if len(p.Candidates) == 0 || !entry.fact.Shadowed && !p.Candidates[0].Fact.Basis.Beats(entry.fact.Basis) {
 			p.Candidates = append(p.Candidates, s.candidates(spec, entry.fact)...)
 		}
 	}
@@ -149,6 +160,23 @@ func (s *Stack) Frameworks() []*Package {
 // CUDAFrameworks returns the frameworks that are known to be built for some CUDA.
 func (s *Stack) CUDAFrameworks() []*Package {
 	return s.Select(func(p *Package) bool { return p.Spec.Role == tables.Framework && p.ForCUDA() })
+}
+
+// MainFramework returns the framework beside which a package may be merely installed, and never used, or nil.
+func (s *Stack) MainFramework(p *Package) *Package {
+	if host := s.Package(p.Spec.Host); host != nil {
+		p = host
+	}
+	// What a person has named in a report, or on the command line, is what the check is about.
+	if listed := p.Fact.Basis == env.Installed || p.Fact.Basis == env.Declared; !listed || p.Spec.Role != tables.Framework || p.Spec.Leads {
+		return nil
+	}
+	for _, other := range s.Frameworks() {
+		if other.CUDA != env.CPU && (other.Spec.Leads || p.Spec.Auxiliary && !other.Spec.Auxiliary) {
+			return other
+		}
+	}
+	return nil
 }
 
 // GPUs returns the visible GPUs.
@@ -191,6 +219,9 @@ func (s *Stack) Described() env.Environment {
 			continue
 		}
 		builds := s.candidates(spec, *fact)
+		if p := s.Package(spec.Name); p != nil && s.isMetapackage(knownCopy{spec, *fact}) {
+			builds = p.Candidates
+		}
 		fact.CUDA, fact.CUDAFrom = "", ""
 		if !slices.ContainsFunc(builds, func(b Build) bool { return b.CUDA != builds[0].CUDA }) && builds[0].CUDA != "" {
 			fact.CUDA, fact.CUDAFrom = builds[0].CUDA, builds[0].Why

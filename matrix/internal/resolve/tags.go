@@ -41,9 +41,12 @@ func cudaInTag(tag string) string {
 	return ""
 }
 
-// cudnnInTag reads "cudnn8.0.5" and "cudnn86". A lone digit is a major.
+// cudnnInTag reads "cudnn8.0.5", "cudnn805" and "cudnn86". A lone digit is a major.
 func cudnnInTag(tag string) string {
 	number := numberAfter(strings.ToLower(tag), "cudnn")
+	if len(number) == 3 && number[1] == '0' {
+		return number[:1] + ".0." + number[2:]
+	}
 	if len(number) > 1 && !strings.Contains(number, ".") {
 		return number[:1] + "." + number[1:]
 	}

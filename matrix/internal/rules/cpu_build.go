@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
@@ -40,7 +41,13 @@ var cpuBuild = &Rule{
 
 func (p *Pass) judgeCPUBuild(pkg *resolve.Package) {
 	sign, severity := p.signOfGPUWork(pkg)
-	if severity == "" {
+	// A GPU variant that this copy may have overwritten shows what was meant.
+	overwritten := slices.IndexFunc(pkg.Candidates, func(b resolve.Build) bool { return b.ForCUDA() && b.Fact.Name != pkg.Fact.Name })
+	if overwritten >= 0 {
+		sign, severity = buildFact(pkg.Candidates[overwritten]), finding.Error
+	}
+	meant := overwritten >= 0 || p.requires(pkg.Spec.Name)
+	if severity == "" || pkg.Spec.Auxiliary && !meant {
 		return
 	}
 	f := finding.Finding{
@@ -63,9 +70,14 @@ func (p *Pass) judgeCPUBuild(pkg *resolve.Package) {
 			f.Severity = finding.Warning
 		}
 	}
-	if users := p.CUDAFrameworks(); len(users) > 0 && !p.requires(pkg.Spec.Name) {
+	users := p.Select(func(other *resolve.Package) bool {
+		return other.Spec.Role == tables.Framework && !other.Spec.Auxiliary && other.ForCUDA()
+	})
+	if len(users) > 0 && !meant {
 		f.Severity = finding.Note
 		f.Message += "; " + users[0].Label() + " can"
+	} else if p.MainFramework(pkg) != nil && !meant {
+		f.Severity = finding.Note
 	}
 	p.report(f)
 }
@@ -81,7 +93,8 @@ func (p *Pass) signOfGPUWork(pkg *resolve.Package) (finding.Evidence, finding.Se
 	}
 	for _, other := range p.Packages {
 		plugsIn := other.Spec.Host == pkg.Spec.Name && (other.ForCUDA() || other.Spec.NeedsCUDA) && other.Vendor == ""
-		condaRuntime := other.IsConda() && other.ForCUDA() && (other.Spec.Provides == tables.ProvidesCUDA || other.Spec.Selects)
+		condaRuntime := pkg.Fact.Installer != env.Pip || pkg.Spec.Leads
+		condaRuntime = condaRuntime && other.IsConda() && other.ForCUDA() && (other.Spec.Provides == tables.ProvidesCUDA || other.Spec.Selects)
 		// A companion whose CUDA is only a guess from PyPI's default shows nothing.
 		if plugsIn && (other.Fact.Local != "" || other.Fact.Build != "" || other.Spec.NeedsCUDA) || condaRuntime {
 			return fact(other.Fact.Origin, "%s, a CUDA package, is beside it", other.Label()), finding.Error
@@ -91,6 +104,10 @@ func (p *Pass) signOfGPUWork(pkg *resolve.Package) (finding.Evidence, finding.Se
 		return fact(driver.Origin, "there is an NVIDIA driver, %s", driver.Version), finding.Error
 	}
 	if toolkit := p.Env.Toolkit; toolkit != nil && toolkit.Version != "" {
+		// Nothing but a GPU framework has a use for cuDNN.
+		if cudnn := p.Env.CuDNN; cudnn != nil && cudnn.Basis == env.Typed {
+			return fact(toolkit.Origin, "CUDA %s and cuDNN %s were set up for it", toolkit.Version, cudnn.Version), finding.Error
+		}
 		return fact(toolkit.Origin, "there is a CUDA toolkit, %s", toolkit.Version), finding.Warning
 	}
 	return finding.Evidence{}, ""

@@ -19,6 +19,10 @@ var cudnnVersion = &Rule{
 	Idle:     noFramework,
 	Run: func(p *Pass) {
 		for _, pkg := range p.cudaFrameworks() {
+			if pkg.CuDNNSource() == tables.Unused {
+				p.skip("%s needs no cuDNN", pkg.Label())
+				continue
+			}
 			copies := p.CuDNNs(pkg.Build)
 			own := pkg.CuDNNSource() == tables.Bundled || pkg.CuDNNSource() == tables.FromWheels
 			if len(copies) == 0 && !own {
@@ -65,6 +69,18 @@ func (p *Pass) reportCuDNN(pkg *resolve.Package, found resolve.Library) {
 		if found.Seen.Via == env.ViaLibraryPath {
 			f.Fix = fmt.Sprintf("Take %s out of LD_LIBRARY_PATH.", path.Dir(found.Seen.Path))
 		}
+	}
+	fits := func(l resolve.Library) bool { return resolve.CuDNNFits(pkg.Build, l.Version) }
+	if found.Incidental && !sameMajor {
+		if p.MainFramework(pkg) != nil && pkg.Spec.Borrows == "" {
+			p.skip("the input does not say which cuDNN %s would load", pkg.Label())
+			return
+		}
+		f.Severity = finding.Warning
+		f.Message = fmt.Sprintf("%s needs %s, and the input shows only %s", pkg.Label(), wanted, found.Label)
+	}
+	if found.Seen == nil {
+		p.pointToWheel(&f, pkg, tables.ProvidesCuDNN, fits)
 	}
 	if _, skipsCheck := p.Env.Variables["PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK"]; skipsCheck && sameMajor {
 		f.Severity = finding.Warning

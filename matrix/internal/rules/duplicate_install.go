@@ -41,6 +41,8 @@ func (p *Pass) judgeCopies(pkg *resolve.Package, first, second env.Package) bool
 	}
 	twoInstallers := first.Installer != second.Installer && first.Installer != "" && second.Installer != ""
 	switch {
+	case first.Name != second.Name && !second.Shadowed && p.OneInstall(pkg.Spec, first, second):
+		return false
 	case second.Shadowed && first.Path != second.Path:
 		f.Message = fmt.Sprintf("%s is imported from %s, which hides %s", copyLabel(first), first.Path, copyLabel(second))
 		f.Fix = "Uninstall the first if the second is the one that you want."
@@ -50,6 +52,10 @@ func (p *Pass) judgeCopies(pkg *resolve.Package, first, second env.Package) bool
 		}
 	case first.Name != second.Name && pkg.Spec.Exclusive && !twoInstallers:
 		f.Message = fmt.Sprintf("%s and %s unpack to the same files, and the one installed last wins", copyLabel(first), copyLabel(second))
+		if pkg.Spec.Role == tables.Library && pkg.Spec.Provides == "" && len(p.GPUs()) < 2 {
+			f.Severity, f.Symptom = finding.Note, ""
+			f.Message += "; a job on one GPU does not call it"
+		}
 	case twoInstallers && (first.Name == second.Name || pkg.Spec.Exclusive):
 		f.Message = fmt.Sprintf("both pip and conda install %s, into the same folder", name)
 	case first.Name == second.Name && first.Version != "" && second.Version != "" && copyLabel(first) != copyLabel(second):

@@ -26,6 +26,8 @@ var frameworkCUDA = &Rule{
 				p.Checked = true
 			case own && loaded == nil:
 				p.Checked = true
+			case len(runtimes) > 0 && runtimes[0].Incidental && !slices.ContainsFunc(runtimes, fits):
+				p.skip("the input does not say which CUDA runtime %s would load", pkg.Label())
 			case len(runtimes) > 0 && !slices.ContainsFunc(runtimes, fits):
 				p.reportRuntime(pkg, runtimes[0], "libcudart")
 			case p.judgeCondaLibraries(pkg) || len(runtimes) > 0:
@@ -70,5 +72,17 @@ func (p *Pass) reportRuntime(pkg *resolve.Package, found resolve.Library, librar
 		Fix:       fmt.Sprintf("Install the libraries of CUDA %s, or a build of %s for the CUDA that is there.", pkg.CUDA, pkg.Fact.Name),
 		Reference: pkg.Link(),
 	}
+	if found.Seen == nil {
+		p.pointToWheel(&f, pkg, tables.ProvidesCUDA, func(l resolve.Library) bool { return p.RuntimeFits(pkg.Build, l.Version) })
+	}
 	p.report(f)
+}
+
+// pointToWheel makes a warning of a finding where a wheel would serve, although the build does not look there itself.
+func (p *Pass) pointToWheel(f *finding.Finding, pkg *resolve.Package, what string, fits func(resolve.Library) bool) {
+	wheels := p.Wheels(what)
+	if i := slices.IndexFunc(wheels, fits); i >= 0 && pkg.Runtime == tables.FromSystem {
+		f.Severity = finding.Warning
+		f.Fix = fmt.Sprintf("Put the lib folder of %s first on LD_LIBRARY_PATH, if it is not there yet.", wheels[i].Label)
+	}
 }

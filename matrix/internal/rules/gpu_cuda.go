@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
@@ -20,7 +21,10 @@ var gpuCUDA = &Rule{
 		for _, gpus := range p.generations() {
 			for _, pkg := range frameworks {
 				// Its CUDA is all that there is to go by where the matrix lists a build without its kernels.
-				p.Compared = p.Compared || pkg.Source != "" && !pkg.Custom && (pkg.Spec.Releases == "" || pkg.Spec.Lists(pkg.Version))
+				p.Compared = p.Compared || pkg.Source != "" && !pkg.Custom && p.settlesVerdict(pkg)
+				if p.loadsNewerCUDA(pkg, gpus[0].Architecture) {
+					continue
+				}
 				p.judgeCUDA(pkg.CUDA, gpus, finding.Finding{
 					Subject:  pkg.Spec.Name,
 					Message:  fmt.Sprintf("%s is built for CUDA %s", pkg.Label(), pkg.CUDA),
@@ -42,11 +46,25 @@ var gpuCUDA = &Rule{
 	},
 }
 
+// settlesVerdict reports whether comparing a framework with a GPU is enough for a pass.
+func (p *Pass) settlesVerdict(pkg *resolve.Package) bool {
+	return (pkg.Spec.Releases == "" || pkg.Spec.Lists(pkg.Version)) && (!pkg.Spec.Auxiliary || p.MainFramework(pkg) == nil)
+}
+
+// loadsNewerCUDA reports whether a build with PTX takes from the system a later minor release, which knows the GPU.
+func (p *Pass) loadsNewerCUDA(pkg *resolve.Package, gpu *tables.Architecture) bool {
+	return pkg.Runtime == tables.FromSystem && pkg.PTX != "" && resolve.CUDATooOld(pkg.CUDA, gpu) &&
+		slices.ContainsFunc(p.Runtimes(pkg.Build), func(l resolve.Library) bool {
+			return p.RuntimeFits(pkg.Build, l.Version) && !resolve.CUDATooOld(l.Version, gpu)
+		})
+}
+
 const toolkitSubject = "cuda"
 
 // loneToolkit returns the CUDA of a file that names no framework: it is then what the job will use.
 func (p *Pass) loneToolkit() *resolve.Library {
-	if len(p.Frameworks()) > 0 || p.Env.Machine != nil {
+	counts := func(pkg *resolve.Package) bool { return !pkg.Spec.Auxiliary || pkg.ForCUDA() }
+	if slices.ContainsFunc(p.Frameworks(), counts) || p.Env.Machine != nil {
 		return nil
 	}
 	// Runtime wheels are left-overs or another package's own.

@@ -40,7 +40,7 @@ var gpuKernels = &Rule{
 
 func (p *Pass) judgeListedKernels(pkg *resolve.Package, gpus []resolve.GPU) {
 	p.Checked = true
-	p.Compared = p.Compared || pkg.Spec.Releases == "" || pkg.Spec.Lists(pkg.Version)
+	p.Compared = p.Compared || p.settlesVerdict(pkg)
 	gpu := gpus[0]
 	f := finding.Finding{
 		Subject: pkg.Spec.Name,

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +16,11 @@ var packagePair = &Rule{
 	YieldsTo: []string{"cpu-build"},
 	Idle:     "no two packages that must fit each other were found",
 	Run: func(p *Pass) {
+		for _, pkg := range p.Packages {
+			if host := p.Package(pkg.Spec.Host); host != nil && pkg.Spec.TiedToHost {
+				p.judgeTie(pkg, host)
+			}
+		}
 		for _, other := range p.Packages {
 			if other.Spec.Name == resolve.Python || other.Spec.Name == numpyName {
 				continue
@@ -36,6 +42,32 @@ var packagePair = &Rule{
 			})
 		}
 	},
+}
+
+// judgeTie compares the release and the ABI that a binary's tag or URL names with those of its host.
+func (p *Pass) judgeTie(pkg, host *resolve.Package) {
+	release, abi := p.BuiltFor(pkg)
+	f := finding.Finding{
+		Severity:  finding.Error,
+		Evidence:  []finding.Evidence{packageFact(pkg.Build), packageFact(host.Build)},
+		Symptom:   p.symptom(pkg, "undefined symbol, on importing "+pkg.Fact.Name),
+		Reference: pkg.Spec.Link(),
+	}
+	switch {
+	case release == "" || host.Version == "":
+		p.skip("the input does not say which %s %s was compiled for", host.Fact.Name, pkg.Label())
+		return
+	case !version.Same(release, host.Version):
+		f.Message = fmt.Sprintf("%s is compiled for %s %s, not %s", pkg.Label(), host.Fact.Name, release, host.Version)
+		f.Fix = fmt.Sprintf("Install the build of %s for %s %s.", pkg.Fact.Name, host.Fact.Name, version.Minor(host.Version))
+	case abi != "" && host.ABI != "" && abi != host.ABI && !host.Custom:
+		f.Message = fmt.Sprintf("%s is compiled for the %s C++ ABI, and %s for %s", pkg.Label(), abi, host.Label(), host.ABI)
+		f.Fix = fmt.Sprintf("Install the wheel of %s with cxx11abi%s in its name.", pkg.Fact.Name, resolve.ABITags[host.ABI])
+	default:
+		p.Checked = true
+		return
+	}
+	p.reportAbout(fault(pkg, f))
 }
 
 func isCustom(pkg *resolve.Package) bool { return pkg.Custom }

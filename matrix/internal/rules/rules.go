@@ -87,6 +87,12 @@ func (p *Pass) report(f finding.Finding) { p.reportAbout(Finding{Finding: f}) }
 
 func (p *Pass) reportAbout(f Finding) {
 	f.Rule = p.Rule.ID
+	if pkg := p.Package(f.Subject); pkg != nil && f.Severity == finding.Error && !p.Rule.Witness {
+		if main := p.MainFramework(pkg); main != nil && !p.requires(f.Subject) && !p.requires(pkg.Spec.Host) {
+			f.Severity = finding.Warning
+			f.Message += fmt.Sprintf("; a job that uses only %s is not affected", main.Fact.Name)
+		}
+	}
 	if f.Severity == finding.Warning && slices.ContainsFunc(f.Breaks, p.requires) {
 		f.Severity = finding.Error
 	}
@@ -106,7 +112,7 @@ func (p *Pass) skip(format string, args ...any) {
 func (p *Pass) requires(name string) bool {
 	return slices.ContainsFunc(p.Require, func(required string) bool {
 		spec := p.Tables.Package(required)
-		return required == name || spec != nil && spec.Name == name
+		return required == name || spec != nil && (spec.Name == name || spec.Host == name && spec.Brings.Has(name))
 	})
 }
 

@@ -25,8 +25,13 @@ type Traits struct {
 	CuDNNFrom string `toml:"cudnn_from"`
 	// Loads is the range of CUDA runtimes that it accepts, where the soname of libcudart does not tell.
 	Loads string
-	// PyPI marks the wheel that a bare `pip install` gets.
-	PyPI bool
+	// FindsWheels is set where a build that loads the system's libraries looks in the nvidia-* wheels too.
+	FindsWheels bool `toml:"finds_wheels"`
+	// ABI is its C++ ABI: OldABI or NewABI.
+	ABI string
+	// PyPI marks the wheel that a bare `pip install` gets, and PyPIRuntime is its Runtime where that differs.
+	PyPI        bool
+	PyPIRuntime string `toml:"pypi_runtime"`
 }
 
 // Where a build's libraries come from.
@@ -35,6 +40,13 @@ const (
 	FromWheels = "wheels"  // the nvidia-* wheels
 	FromConda  = "conda"   // conda packages
 	FromSystem = "system"  // wherever the loader finds them
+	Unused     = "none"    // it does without
+)
+
+// The two ABIs of libstdc++.
+const (
+	OldABI = "pre-cxx11"
+	NewABI = "cxx11"
 )
 
 // Wheel is the channel of everything that pip installs.
@@ -87,6 +99,9 @@ func (p *Package) WithDefaults(a Artifact, target Target) Artifact {
 		a.Runtime = cmp.Or(a.Runtime, row.Runtime)
 		a.CuDNNFrom = cmp.Or(a.CuDNNFrom, row.CuDNNFrom)
 		a.Loads = cmp.Or(a.Loads, row.Loads)
+		a.ABI = cmp.Or(a.ABI, row.ABI)
+		a.PyPIRuntime = cmp.Or(a.PyPIRuntime, row.PyPIRuntime)
+		a.FindsWheels = a.FindsWheels || row.FindsWheels
 		a.PyPI = a.PyPI || row.PyPI
 		if a.Traits != before && row.Unverified != "" {
 			a.Unverified += " " + row.Unverified

@@ -16,8 +16,31 @@ type Package struct {
 	Role string
 	// Host is the framework that this package plugs into.
 	Host string
-	// Variants maps other distribution names to the CUDA that the name implies: "11", "11.3", "cpu" or "".
+	// Variants maps other distribution names to the build that the name implies: "11", "11.3", "cpu", AnyCUDA, "", or
+	// another maker's platform, which starts with a capital.
 	Variants map[string]string
+	// Marks does the same for the start of a conda build string.
+	Marks map[string]string
+	// Extras says what pip's extras make of this package, or of its host if it has one.
+	Extras map[string]Extra
+	// CUDAInPost is set where the number of a post-release is the CUDA of the build.
+	CUDAInPost bool `toml:"cuda_in_post"`
+	// Supplies is set for a plugin whose variant decides what its host is built for.
+	Supplies bool
+	// PluginsOnly is set for a framework that runs on the CPU unless a tag, a plugin or an extra says otherwise.
+	PluginsOnly bool `toml:"plugins_only"`
+	// Leads is set for the framework that is taken to be in use where several are installed.
+	Leads bool
+	// Auxiliary is set for a framework that often comes along with another, and whose CPU build is no mistake.
+	Auxiliary bool
+	// Borrows names a framework whose CUDA libraries serve this one too, once they are loaded.
+	Borrows string
+	// TagNames are what stands before this package's release in the tags and URLs of those that are TiedToHost.
+	TagNames Words `toml:"tag_names"`
+	// TiedToHost is set where each binary fits one minor release of the host, which its tag or its URL names.
+	TiedToHost bool `toml:"tied_to_host"`
+	// Brings is Pulls for packages that it cannot be without, so that a typed list implies them too.
+	Brings Words
 	// Exclusive is set where two variants overwrite each other's files.
 	Exclusive bool
 	// Provides says what a library is to a framework: one of the Provides constants.
@@ -53,6 +76,18 @@ type Package struct {
 
 	artifacts sync.Map
 }
+
+// Extra is what asking for one of pip's extras says about a build.
+type Extra struct {
+	// CUDA is written as in Variants.
+	CUDA, Runtime string
+}
+
+// AnyCUDA is the variant that is built for some CUDA release, and never for the CPU alone.
+const AnyCUDA = "gpu"
+
+// IsVendor reports whether what a variant implies is another maker's platform.
+func IsVendor(implied string) bool { return implied != "" && 'A' <= implied[0] && implied[0] <= 'Z' }
 
 // The roles of a package.
 const (
@@ -129,10 +164,10 @@ func Pick(pairs [][2]string, v string) (string, bool) {
 	return "", false
 }
 
-// Lists reports whether v is one of the known releases, or a post-release of one.
+// Lists reports whether v is one of the known releases, or a post-release of one. "2.4" stands for its series.
 func (p *Package) Lists(v string) bool {
 	return slices.ContainsFunc(p.Releases.List(), func(release string) bool {
-		return version.Order(version.Numeric(release), version.Numeric(v)) == 0
+		return release == version.Minor(v) || version.Order(version.Numeric(release), version.Numeric(v)) == 0
 	})
 }
 
@@ -153,6 +188,17 @@ func (p *Package) fillFrom(under *Package) {
 	p.Extensions = p.Extensions || under.Extensions
 	p.WindowsLikeLinux = p.WindowsLikeLinux || under.WindowsLikeLinux
 	p.FollowsHost = p.FollowsHost || under.FollowsHost
+	p.Borrows = cmp.Or(p.Borrows, under.Borrows)
+	p.Brings = cmp.Or(p.Brings, under.Brings)
+	p.TagNames = cmp.Or(p.TagNames, under.TagNames)
+	p.CUDAInPost = p.CUDAInPost || under.CUDAInPost
+	p.Supplies = p.Supplies || under.Supplies
+	p.PluginsOnly = p.PluginsOnly || under.PluginsOnly
+	p.Leads = p.Leads || under.Leads
+	p.Auxiliary = p.Auxiliary || under.Auxiliary
+	p.TiedToHost = p.TiedToHost || under.TiedToHost
+	p.Marks = overlay(p.Marks, under.Marks)
+	p.Extras = overlay(p.Extras, under.Extras)
 	p.Builds = append(p.Builds, under.Builds...)
 	p.Defaults = append(p.Defaults, under.Defaults...)
 	p.SameCUDA = append(p.SameCUDA, under.SameCUDA...)
@@ -168,8 +214,8 @@ func (p *Package) fillFrom(under *Package) {
 	p.Releases = Words(strings.Join(slices.Compact(releases), " "))
 }
 
-func overlay(over, under map[string]string) map[string]string {
-	merged := make(map[string]string, len(over)+len(under))
+func overlay[T any](over, under map[string]T) map[string]T {
+	merged := make(map[string]T, len(over)+len(under))
 	maps.Copy(merged, under)
 	maps.Copy(merged, over)
 	return merged

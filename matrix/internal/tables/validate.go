@@ -149,7 +149,7 @@ func (c *checker) pack(p *Package) {
 	whole := c.merged(p.Name)
 	c.oneOf("role", whole.Role, Framework, Companion, Accelerator, Library)
 	c.oneOf("provides", p.Provides, "", ProvidesCUDA, ProvidesCuDNN, ProvidesNVCC)
-	c.require("host", whole.Host != "" || !p.FollowsHost && len(p.SameCUDA) == 0)
+	c.require("host", whole.Host != "" || !p.FollowsHost && !p.TiedToHost && !p.Supplies && len(p.SameCUDA) == 0)
 	if p.Host != "" {
 		c.packageName("host", p.Host)
 		host := c.Package(p.Host)
@@ -158,10 +158,21 @@ func (c *checker) pack(p *Package) {
 	for _, name := range p.Pulls.List() {
 		c.packageName("pulls", name)
 	}
+	for _, name := range p.Brings.List() {
+		c.packageName("brings", name)
+	}
+	if p.Borrows != "" {
+		c.packageName("borrows", p.Borrows)
+	}
 	for _, name := range slices.Sorted(maps.Keys(p.Variants)) {
-		if cuda := p.Variants[name]; cuda != env.CPU {
-			c.numbers("variants."+name, cuda)
-		}
+		c.implied("variants."+name, p.Variants[name])
+	}
+	for _, mark := range slices.Sorted(maps.Keys(p.Marks)) {
+		c.implied("marks."+mark, p.Marks[mark])
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Extras)) {
+		c.implied("extras."+name+".cuda", p.Extras[name].CUDA)
+		c.oneOf("extras."+name+".runtime", p.Extras[name].Runtime, "", FromWheels)
 	}
 	for _, release := range p.Releases.List() {
 		c.noError("releases", version.CheckReleaseRange(release))
@@ -172,6 +183,12 @@ func (c *checker) pack(p *Package) {
 	}
 	for i, build := range p.Builds {
 		c.require(fmt.Sprintf("builds[%d].cuda", i+1), build.CUDA != "")
+	}
+}
+
+func (c *checker) implied(key, build string) {
+	if build != env.CPU && build != AnyCUDA && !IsVendor(build) {
+		c.numbers(key, build)
 	}
 }
 
@@ -186,7 +203,9 @@ func (c *checker) build(b *Build) {
 	c.numbers("cudnn", b.CuDNN)
 	c.numberRanges("loads", b.Loads)
 	c.oneOf("runtime", b.Runtime, "", Bundled, FromWheels, FromConda, FromSystem)
-	c.oneOf("cudnn_from", b.CuDNNFrom, "", Bundled, FromWheels, FromConda, FromSystem)
+	c.oneOf("cudnn_from", b.CuDNNFrom, "", Bundled, FromWheels, FromConda, FromSystem, Unused)
+	c.oneOf("pypi_runtime", b.PyPIRuntime, "", Bundled, FromWheels)
+	c.oneOf("abi", b.ABI, "", OldABI, NewABI)
 }
 
 func (c *checker) need(n *Need) {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -27,7 +28,16 @@ var harness string
 // framework is a row of data/probe/smoke.toml.
 type framework struct {
 	Package, Import, Devices string
-	Step                     []struct{ Name, Code string }
+	// Variants are patterns for its other distribution names.
+	Variants []string
+	Step     []struct{ Name, Code string }
+}
+
+func (f framework) is(p env.Package) bool {
+	return !p.Shadowed && (p.Name == f.Package || slices.ContainsFunc(f.Variants, func(pattern string) bool {
+		matches, _ := path.Match(pattern, p.Name)
+		return matches
+	}))
 }
 
 func frameworks() []framework {
@@ -54,7 +64,7 @@ func (t Test) Run(ctx context.Context, installed []env.Package) []env.Smoke {
 	var testable []string
 	for _, f := range frameworks() {
 		testable = append(testable, f.Package)
-		i := slices.IndexFunc(installed, func(p env.Package) bool { return p.Name == f.Package && !p.Shadowed })
+		i := slices.IndexFunc(installed, f.is)
 		if i >= 0 {
 			t.Starting(f.Package)
 			outcomes = append(outcomes, t.onEveryDevice(ctx, f, installed[i].Path)...)

@@ -1,0 +1,200 @@
+package matrix_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"envcheck/matrix"
+	"envcheck/probe/env"
+)
+
+// Besides the words of scenario, a leading ' marks a typed package, and NAME[EXTRA] asks for an extra.
+var frameworkScenarios = map[string]string{
+	// TensorFlow
+	"tensorflow==2.10.0 gpu:3090 cuda:11.8 cudnn:8.6.0":                    "pass",
+	"tensorflow==2.10.0 gpu:3090":                                          "pass",
+	"tensorflow==2.10.0 gpu:3090 cuda:12.1":                                "fail e:framework-cuda",
+	"tensorflow==2.4.1 gpu:V100 cuda:11.2":                                 "fail e:framework-cuda",
+	"tensorflow==2.5.0 gpu:V100 cuda:11.0":                                 "fail e:framework-cuda",
+	"tensorflow==2.4.1 gpu:3090":                                           "warn w:known-bug",
+	"tensorflow-gpu==2.7.0 cudnn:8.0.5":                                    "fail e:cudnn-version",
+	"tensorflow==1.14.0 gpu:V100":                                          "fail e:cpu-build",
+	"tensorflow-gpu==1.14.0 gpu:V100":                                      "pass",
+	"'tensorflow==1.14 gpu:3080":                                           "fail e:gpu-cuda",
+	"'tensorflow==2.3 cuda:11.1 gpu:T4":                                    "fail e:framework-cuda",
+	"~tensorflow>=2.4.1,<2.5 cuda:10.1":                                    "fail e:framework-cuda",
+	"tensorflow==2.10.1 os:windows gpu:3060":                               "pass",
+	"tensorflow==2.11.0 tensorflow-intel==2.11.0 os:windows gpu:3060":      "fail e:cpu-build",
+	"tensorflow==2.15.0 tensorflow-cpu==2.15.0 gpu:T4":                     "warn w:duplicate-install",
+	"tensorflow==2.8.0 tensorflow-gpu==2.8.0 gpu:T4":                       "pass",
+	"tensorflow==2.13.0 tensorflow-macos==2.13.0 os:darwin/arm64":          "unknown",
+	"tensorflow-rocm==2.13.0":                                              "unknown",
+	"tf-nightly==2.22.0.dev20260601 gpu:T4":                                "unknown",
+	"tensorflow==2.11.0 gpu:H100 cuda:11.8":                                "warn w:gpu-kernels",
+	"tensorflow==2.20.0 gpu:5090 cuda:12.8":                                "fail e:known-bug w:gpu-kernels",
+	"tensorflow==2.15.0 numpy==2.0.0":                                      "fail e:numpy-abi",
+	"~tensorflow==2.10.0 python:3.11":                                      "fail e:python-version",
+	"tensorflow==2.18.0 nvidia-cudnn-cu12==9.1.0.70 gpu:T4":                "fail e:cudnn-version",
+	"tensorflow==2.12.0 nvidia-cudnn-cu11==8.5.0.96 gpu:T4":                "pass",
+	"tensorflow==2.12.0 nvidia-cudnn-cu11==8.6.0.163 cudnn:8.1.0 gpu:T4":   "warn w:cudnn-version",
+	"~tensorflow[and-cuda]==2.17.0 cuda:11.8 gpu:T4":                       "pass",
+	"~tensorflow-gpu=1.14.0 gpu:A6000":                                     "fail e:gpu-cuda",
+	"~tensorflow-gpu=2.4.1 ~cudatoolkit=10.1 gpu:A100":                     "fail e:gpu-cuda",
+	"tensorflow=2.3.0=mkl_py38h1_0 tensorflow-gpu=2.3.0=he13fc11_0 gpu:T4": "fail e:cpu-build",
+	"tensorflow=1.14.0=gpu_py37h1_0 tensorflow-base=1.14.0=gpu_py37h2_0 tensorflow-gpu=1.14.0=h3_0 cudatoolkit=10.1.243 gpu:V100": "pass",
+
+	// JAX
+	"jax==0.4.25 jaxlib==0.4.26":                                       "fail e:package-pair",
+	"jax==0.4.35 jaxlib==0.4.34":                                       "unknown",
+	"jax==0.6.2 jaxlib==0.6.2 numpy==2.2.0 gpu:A100":                   "fail e:cpu-build",
+	"jax==0.6.2 jaxlib==0.6.2 gpu:A100":                                "unknown",
+	"'jax==0.5.2 'jaxlib==0.5.1 'numpy==1.26.4 gpu:3090":               "unknown",
+	"jax==0.6.2 jaxlib==0.6.2 jax-cuda12-plugin==0.6.2 gpu:A100":       "pass",
+	"jax==0.6.2 jaxlib==0.6.2 jax-rocm60-plugin==0.6.2 numpy==2.2.0":   "unknown",
+	"jaxlib==0.9.0.1 jax-cuda12-plugin==0.9.2":                         "fail e:package-pair",
+	"jaxlib==0.8.0 jax-cuda13-plugin==0.8.0 gpu:V100":                  "fail e:gpu-cuda",
+	"jaxlib==0.8.0 jax-cuda13-plugin==0.8.0 gpu:A100 driver:550.54.14": "fail e:driver-cuda",
+	"jaxlib==0.4.13+cuda11.cudnn86 cudnn:8.5.0":                        "fail e:cudnn-version",
+	"jaxlib==0.3.15+cuda11.cudnn805 cudnn:8.1.0 gpu:A100":              "pass",
+	"'jax==0.4.31 cuda-version=12.6 cudnn=8.9.7.29":                    "fail e:cudnn-version",
+	"~jax==0.4.31 gpu:A100":                                            "fail e:cpu-build",
+	"~jax[cuda12] gpu:A100 cuda:11.8":                                  "pass",
+	"~jax[cuda12-local]==0.4.31 gpu:A100 cuda:11.8":                    "fail e:framework-cuda",
+	"jaxlib=0.4.31=cpu_py312h1_0=conda-forge gpu:A100":                 "fail e:cpu-build",
+	"jaxlib=0.10.2=cuda129_py312h1_201=conda-forge gpu:B200":           "pass",
+	"tensorflow==2.12.0 jax==0.4.13 gpu:T4":                            "pass",
+
+	// The other frameworks
+	"~cupy-cuda11x cuda:12":                                 "fail e:framework-cuda",
+	"cupy-cuda12x==13.1.0 cuda:12.2 cudnn:9.12.0 gpu:V100":  "pass",
+	"cupy-cuda12x==13.6.0 cupy-cuda13x==13.6.0 gpu:A100":    "warn w:duplicate-install",
+	"'cupy==8.4 cuda:11.2 gpu:K2000":                        "fail e:gpu-cuda w:toolkit-build",
+	"onnxruntime==1.19.0 gpu:T4":                            "unknown",
+	"onnxruntime==1.19.0 cuda:10.1 gpu:A100":                "fail e:gpu-cuda",
+	"onnxruntime-gpu==1.19.0 cuda:11.7":                     "fail e:framework-cuda",
+	"onnxruntime-gpu==1.19.2 cuda:12.1 cudnn:8.9":           "fail e:cudnn-version",
+	"onnxruntime-gpu==1.17.1 cuda:12.1 gpu:T4":              "warn w:framework-cuda",
+	"onnxruntime-gpu==1.19.2 onnxruntime==1.19.2 gpu:T4":    "warn w:duplicate-install",
+	"tensorrt==10.8.0.43 tensorrt-cu12==10.8.0.43 gpu:V100": "fail e:gpu-feature",
+	"tensorrt==10.8.0.43 tensorrt-cu12==10.8.0.43 gpu:T4":   "pass",
+	"ctranslate2==4.4.0 cuda:12.2 cudnn:8 gpu:T4":           "pass",
+	"ctranslate2==4.5.0 cuda:12.2 cudnn:8 gpu:T4":           "fail e:cudnn-version",
+	"ctranslate2==4.5.0 torch==2.4.0 cudnn:8 gpu:T4":        "pass",
+	"ctranslate2==4.4.0 torch==2.4.0 gpu:T4":                "warn w:cudnn-version",
+	"paddlepaddle-gpu==2.4.2.post117 cuda:11.7 gpu:A100":    "pass",
+	"paddlepaddle-gpu==2.4.2 gpu:A100":                      "fail e:gpu-cuda",
+	"paddlepaddle==2.6.1 gpu:A100":                          "fail e:cpu-build",
+	"mxnet-cu101==1.7.0 cuda:10.2":                          "fail e:framework-cuda",
+	"mxnet==1.9.1 gpu:T4":                                   "fail e:cpu-build",
+	"cudf-cu12==24.10.1 cuml-cu12==24.10.0 gpu:P100":        "fail e:gpu-feature",
+	"cudf-cu12==24.10.1 gpu:T4 driver:535.104.05":           "pass",
+
+	// Several frameworks
+	"torch==2.4.0 tensorflow-cpu==2.17.0 gpu:T4":                            "pass",
+	"torch==2.4.0 tensorflow==2.10.0 gpu:H100":                              "warn w:gpu-cuda",
+	"torch==2.4.0 tensorflow==2.10.0 gpu:H100 require:tensorflow":           "fail e:gpu-cuda",
+	"torch==2.4.0+cpu ctranslate2==4.5.0 gpu:T4":                            "fail e:cpu-build",
+	"torch==1.10.0 cupy-cuda11x==11.6.0 gpu:A100":                           "fail e:gpu-cuda",
+	"torch==9.0.0 cupy-cuda12x==13.6.0 gpu:A100":                            "unknown",
+	"torch==2.7.0 nvidia-nccl-cu12==2.28.9 nvidia-nccl-cu13==2.31.2 gpu:T4": "pass",
+
+	// torch, and what is tied to it
+	"'torch==1.13 'torchvision==0.14.1 gpu:A100":                                      "pass",
+	"'torch==1.13 'torchvision==0.15.2 gpu:A100":                                      "fail e:package-pair",
+	"pytorch-cpu=1.1.0=py3.7_0 gpu:T4":                                                "fail e:cpu-build",
+	"~torch=1.12.1 ~cpuonly=2.0 ~mkl=2021.4.0 gpu:T4":                                 "fail e:cpu-build",
+	"torch==2.0.1 nvidia-cudnn-cu11==9.1.0.70 gpu:T4":                                 "fail e:cudnn-version",
+	"torch==2.1.0 xformers==0.0.26.post1 gpu:T4":                                      "warn w:package-pair",
+	"torch==2.4.0 xformers==0.0.27.post2 vllm==0.6.3 flash-attn==2.5.8 gpu:A100":      "pass",
+	"~torch==2.0.1 ~xformers>=0.0.21 ~numpy<2 gpu:A100":                               "pass",
+	"torch==2.1.2+cpu xformers==0.0.21":                                               "fail e:cpu-build",
+	"torch==2.5.1 flash-attn==2.7.4.post1 gpu:V100":                                   "warn w:gpu-feature",
+	"torch==2.2.0+cu118 flash-attn==2.5.5+cu118torch2.2cxx11abiTRUE gpu:A100":         "warn w:package-pair",
+	"torch==2.2.0+cu118 flash-attn==2.5.5+cu118torch2.2cxx11abiFALSE gpu:A100":        "pass",
+	"torch==2.6.0 triton==3.2.0 bitsandbytes==0.44.1 gpu:A100":                        "warn w:known-bug",
+	"torch==2.9.0+cu130 bitsandbytes==0.47.0 gpu:A100":                                "warn w:mixed-cuda w:known-bug",
+	"torch==2.4.0 vllm==0.8.5":                                                        "fail e:package-pair",
+	"torch==2.0.1+cu118 torch-scatter==2.1.2+pt20cu118 gpu:A100":                      "pass",
+	"torch==2.0.1+cu118 torch-sparse==0.6.17+pt113cu117":                              "fail e:package-pair",
+	"torch==2.1.0+cu121 pyg-lib==0.3.1+pt21cu118":                                     "fail e:mixed-cuda",
+	"torch==2.1.0 mmcv==2.1.0 detectron2==0.6 apex==0.1 deepspeed==0.14.0 gpu:A100":   "pass",
+	"torch==1.10.0+cu113 detectron2==0.6+cu102":                                       "fail e:mixed-cuda",
+	"'torch==2.3.0+cu121 'unsloth==2024.6 gpu:P40":                                    "warn w:gpu-feature",
+	"torch==2.7.0 transformer-engine==2.3.0 transformer-engine-torch==2.2.0 gpu:H100": "warn w:package-pair",
+	"torch==2.4.0 numba==0.60.0 numpy==2.2.0 gpu:T4":                                  "warn w:numpy-abi",
+}
+
+func frameworkOutcome(t *testing.T, m *matrix.Matrix, words string) string {
+	t.Helper()
+	e, options := scenario(t, m, words)
+	for i := range e.Packages {
+		p := &e.Packages[i]
+		if name, typed := strings.CutPrefix(p.Name, "'"); typed {
+			p.Name, p.Installer, p.Basis = name, "", env.Typed
+		}
+		if name, extra, found := strings.Cut(p.Name, "["); found {
+			p.Name, p.Extras = name, []string{strings.TrimSuffix(extra, "]")}
+		}
+	}
+	report, err := m.Check(e, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outcome(report)
+}
+
+func TestFrameworkScenarios(t *testing.T) {
+	m, _ := matrix.Load()
+	for words, want := range frameworkScenarios {
+		if got := frameworkOutcome(t, m, words); got != want {
+			t.Errorf("%s: got %q, want %q", words, got, want)
+		}
+	}
+}
+
+func TestAnIndexSpeaksOnlyForItsOwnPackage(t *testing.T) {
+	m, _ := matrix.Load()
+	for folder, want := range map[string]string{
+		"cu102/torch1.7.0": "pass", "cu101/torch1.7.0": "pass", "cu102/torch1.6": "fail e:package-pair", "cu110/torch1.7.0": "fail e:mixed-cuda",
+	} {
+		e, options := scenario(t, m, "~torch==1.7.1 ~mmcv-full ~numpy<2 gpu:V100")
+		for i := range e.Packages {
+			e.Packages[i].Indexes = []string{"https://download.openmmlab.com/mmcv/dist/" + folder + "/index.html"}
+		}
+		report, _ := m.Check(e, options)
+		if got, cuda := outcome(report), report.Environment.Packages[0].CUDA; got != want || cuda != "10.2" {
+			t.Errorf("%s: got %q with torch for CUDA %s, want %q with 10.2", folder, got, cuda, want)
+		}
+	}
+}
+
+func TestTheManualsFrameworkNeedsOnlyData(t *testing.T) {
+	page, err := os.ReadFile("../docs/frameworks.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, example, _ := strings.Cut(string(page), "```toml")
+	example, _, _ = strings.Cut(example, "```")
+	file := filepath.Join(t.TempDir(), "ember.toml")
+	if err := os.WriteFile(file, []byte(example), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	m, err := matrix.Load(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for words, want := range map[string]string{
+		"ember==2.0.1 gpu:A100 cuda:12.4 cudnn:9.3.0": "pass",
+		"ember==1.0.0 gpu:H100":                       "fail e:gpu-cuda",
+		"ember==2.0.1 cuda:11.8":                      "fail e:framework-cuda",
+		"ember==2.0.1 cudnn:8.9.7":                    "fail e:cudnn-version",
+		"ember-cpu==2.0.1 gpu:A100":                   "fail e:cpu-build",
+		"ember==2.0.1 python:3.9":                     "fail e:python-version",
+	} {
+		if got := frameworkOutcome(t, m, words); got != want {
+			t.Errorf("%s: got %q, want %q", words, got, want)
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package resolve
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"envcheck/internal/pep503"
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
+)
+
+// statedCUDA returns the build that a package's own record names, written as a variant's, and which part of it does.
+func statedCUDA(spec *tables.Package, fact env.Package) (cuda, from string) {
+	if fact.CUDA != "" && fact.CUDAFrom == "" {
+		return cmp.Or(version.Minor(fact.CUDA), fact.CUDA), ""
+	}
+	if cuda := cudaInTag(fact.Local); cuda != "" {
+		return cuda, "its version tag"
+	}
+	if _, post, _ := strings.Cut(fact.Version, "post"); spec.CUDAInPost && cudaInTag("cu"+post) != "" {
+		return cudaInTag("cu" + post), "its post-release number"
+	}
+	if cuda := cudaInTag(fact.Build); cuda != "" {
+		return cuda, "its build string"
+	}
+	if mark, _, _ := strings.Cut(fact.Build, "_"); spec.Marks[mark] != "" {
+		return spec.Marks[mark], "its build string"
+	}
+	if cuda := spec.Variants[fact.Name]; cuda != "" {
+		return cuda, "its name"
+	}
+	return "", ""
+}
+
+// impliedBuild is statedCUDA with what a plugin or an extra adds.
+func (s *Stack) impliedBuild(spec *tables.Package, fact env.Package) (cuda, from string) {
+	cuda, from = statedCUDA(spec, fact)
+	if cuda != "" && cuda != tables.AnyCUDA && (cuda != env.CPU || !spec.PluginsOnly) {
+		return cuda, from
+	}
+	for _, other := range s.known {
+		if other.spec.Supplies && other.spec.Host == spec.Name && other.spec.Variants[other.fact.Name] != "" {
+			return other.spec.Variants[other.fact.Name], other.fact.Name + " beside it"
+		}
+	}
+	// An extra's packages are for Linux alone.
+	if extra := s.extraOf(spec).CUDA; extra != "" && s.Target.OS == "linux" {
+		return extra, "the extra that was asked for"
+	}
+	return cuda, from
+}
+
+// extraOf returns what the extras that were asked for make of a framework.
+func (s *Stack) extraOf(spec *tables.Package) tables.Extra {
+	for _, other := range s.known {
+		for _, name := range other.fact.Extras {
+			if extra, known := other.spec.Extras[pep503.Normalize(name)]; known && cmp.Or(other.spec.Host, other.spec.Name) == spec.Name {
+				return extra
+			}
+		}
+	}
+	return tables.Extra{}
+}
+
+// showsEverything reports whether the absence of a plugin means something. A listing must hold the package's dependencies.
+func (s *Stack) showsEverything(spec *tables.Package, fact env.Package) bool {
+	missing := func(name string) bool {
+		return name != Python && !slices.ContainsFunc(s.known, func(c knownCopy) bool { return c.spec.Name == name && c.fact.Basis == fact.Basis })
+	}
+	return fact.Complete || fact.Basis == env.Declared || fact.Basis == env.Flag ||
+		fact.Basis == env.Installed && !slices.ContainsFunc(spec.Pulls.List(), missing)
+}
+
+// isMetapackage reports whether a copy only stands for another, under another name, that says more about the build.
+func (s *Stack) isMetapackage(entry knownCopy) bool {
+	detail := func(fact env.Package) int {
+		switch cuda, _ := statedCUDA(entry.spec, fact); {
+		case cuda == "":
+			return 0
+		case cuda == tables.AnyCUDA:
+			return 1
+		case cuda == entry.spec.Variants[fact.Name]:
+			return 2
+		}
+		return 3
+	}
+	return slices.ContainsFunc(s.known, func(other knownCopy) bool {
+		if other.spec != entry.spec || other.fact.Name == entry.fact.Name || other.fact.Shadowed {
+			return false
+		}
+		vendor, _ := statedCUDA(entry.spec, other.fact)
+		fits := other.fact.Installer == entry.fact.Installer && (entry.fact.Installer == env.Conda || !entry.spec.Exclusive || tables.IsVendor(vendor))
+		return fits && detail(other.fact) > detail(entry.fact)
+	})
+}
+
+// OneInstall reports whether two variants of a package belong together: conda's parts, or one build under two names.
+func (s *Stack) OneInstall(spec *tables.Package, a, b env.Package) bool {
+	if a.Installer == env.Conda && b.Installer == env.Conda {
+		return true
+	}
+	first, second := s.candidates(spec, a)[0], s.candidates(spec, b)[0]
+	return spec.Role != tables.Library && first.CUDA != "" && first.CUDA == second.CUDA && first.Version == second.Version
+}
+
+// indexesOf drops the indexes that say nothing about a package, since a file's indexes are given to all its packages.
+func (s *Stack) indexesOf(spec *tables.Package, fact env.Package) []string {
+	own := spec.Index
+	if spec.FollowsHost {
+		own = s.Tables.Package(spec.Host).Index
+	}
+	return slices.DeleteFunc(slices.Clone(fact.Indexes), func(url string) bool {
+		if strings.HasSuffix(url, ".whl") || own != "" && sameHost(url, own) {
+			return false
+		}
+		anothers := slices.ContainsFunc(s.known, func(c knownCopy) bool { return c.spec.Index != "" && sameHost(url, c.spec.Index) })
+		return anothers || own == "" && len(spec.Builds) > 0 || spec.TiedToHost || spec.PluginsOnly
+	})
+}
+
+// ABITags holds what follows "cxx11abi" in a tag, by ABI.
+var ABITags = map[string]string{tables.NewABI: "TRUE", tables.OldABI: "FALSE"}
+
+// BuiltFor returns the minor release of its host, and the C++ ABI, that a package's tag or index names.
+func (s *Stack) BuiltFor(p *Package) (release, abi string) {
+	tags := []string{strings.ToLower(p.Fact.Local)}
+	for _, index := range s.indexesOf(p.Spec, p.Fact) {
+		tags = append(tags, urlPath(index))
+	}
+	for _, tag := range tags {
+		for _, name := range s.Tables.Package(p.Spec.Host).TagNames.List() {
+			number := numberAfter(tag, name)
+			if len(number) < 2 {
+				continue
+			}
+			if !strings.Contains(number, ".") {
+				number = number[:1] + "." + number[1:]
+			}
+			for candidate, word := range ABITags {
+				if strings.Contains(tag, "cxx11abi"+strings.ToLower(word)) {
+					abi = candidate
+				}
+			}
+			return version.Minor(number), abi
+		}
+	}
+	return "", ""
+}
