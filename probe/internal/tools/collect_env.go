@@ -66,9 +66,9 @@ type report struct {
 }
 
 func readCollectEnv(d *document, first int) (env.Environment, int, bool) {
-	label, _, _ := field(d.at(first))
+	label, _ := reportField(d.at(first))
 	opens := startsWithAny(d.at(first), "Collecting environment information", "[pip", "[conda]")
-	if !opens && !slices.Contains(sureLabels, label) && !slices.Contains(sharedLabels, label) {
+	if !opens && label == "" {
 		return env.Environment{}, 0, false
 	}
 	r := report{document: d, fields: map[string]int{}}
@@ -94,10 +94,26 @@ func readCollectEnv(d *document, first int) (env.Environment, int, bool) {
 	return r.Environment, last, true
 }
 
+// reportField returns the script's spelling of a line's label, or "". People retype labels, and drop the first colon.
+func reportField(line string) (label, value string) {
+	typed, value, ok := field(line)
+	if version, isTorch := strings.CutPrefix(typed, labelTorch+" "); !ok && isTorch {
+		return labelTorch, version
+	}
+	for _, labels := range [][]string{sureLabels, sharedLabels} {
+		for _, label := range labels {
+			if ok && len(label) == len(typed) && strings.EqualFold(label, typed) {
+				return label, value
+			}
+		}
+	}
+	return "", value
+}
+
 // mayPassOver is false for a line that may start another report, or hold a fact for another reader.
 func (r *report) mayPassOver(i int) bool {
 	line := r.at(i)
-	label, _, _ := field(line)
+	label, _ := reportField(line)
 	if _, repeated := r.fields[label]; repeated || startsWithAny(line, prompt, "Collecting", "Name:", "Successfully") {
 		return false
 	}
@@ -118,14 +134,14 @@ func hasVersion(line string) bool {
 
 func (r *report) line(i int) bool {
 	line := strings.TrimLeft(r.at(i), "-* ")
-	label, value, isField := field(line)
+	label, value := reportField(line)
 	switch {
 	case startsWithAny(line, "[pip]", "[pip3]", "[conda]"):
 		r.sure, r.section = true, ""
 		r.addRow(line, i)
 	case slices.Contains(reportHeadings, line):
 		r.section = line
-	case isField && (slices.Contains(sureLabels, label) || slices.Contains(sharedLabels, label)):
+	case label != "":
 		return r.addField(label, value, i)
 	default:
 		return r.continues(line, i)
@@ -206,7 +222,7 @@ func (r *report) raw(label string) string {
 	if !ok {
 		return ""
 	}
-	_, value, _ := field(r.at(i))
+	_, value := reportField(r.at(i))
 	return value
 }
 

@@ -41,14 +41,14 @@ func (r *report) addPackages() {
 	if imported.Version != "" {
 		inPip, inConda := slices.ContainsFunc(r.pip, isImported), slices.ContainsFunc(r.conda, isImported)
 		if !inConda && slices.ContainsFunc(r.conda, isTorch) {
-			setAside(r.conda)
+			setAside(r.conda, imported)
 		}
 		if !inPip && (inConda || slices.ContainsFunc(r.pip, isTorch)) {
-			setAside(r.pip)
+			setAside(r.pip, imported)
 		}
 	}
 	if slices.ContainsFunc(r.conda, r.forOtherPython) {
-		setAside(r.conda)
+		setAside(r.conda, imported)
 	}
 	// With a wheel of torch and no conda, what pip lists is what pip installed.
 	if len(r.conda) == 0 && imported.Installer == env.Pip {
@@ -115,9 +115,9 @@ func (r *report) addImported(p env.Package) {
 }
 
 // setAside marks a list that is probably another environment's. The imported torch outweighs a listed one anyway.
-func setAside(list []env.Package) {
+func setAside(list []env.Package, imported env.Package) {
 	for i := range list {
-		if list[i].Shadowed = true; list[i].Name != torch {
+		if list[i].Shadowed = true; list[i].Name != torch || imported.Version == "" {
 			list[i].Basis = env.Mentioned
 		}
 	}

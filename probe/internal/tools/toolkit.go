@@ -15,7 +15,7 @@ func readNVCC(d *document, first int) (env.Environment, int, bool) {
 	const bannerLines = 4 // the release is on the fourth
 	at := first
 	for range bannerLines - 1 {
-		if startsWithAny(d.at(at), "nvcc: NVIDIA", "Built on ") || at > first && strings.HasPrefix(d.at(at), "Copyright") {
+		if startsWithAny(d.at(at), "nvcc: NVIDIA", "nvcc:NVIDIA", "Built on ") || at > first && strings.HasPrefix(d.at(at), "Copyright") {
 			at = d.next(at)
 		}
 	}
