@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
@@ -48,9 +49,14 @@ func run(envcheck, python string, runs int) error {
 	if len(live) == 0 {
 		defer fmt.Println("\nThe live check was skipped: there is no nvidia-smi.")
 	}
-	for _, r := range append(offlineRows(filepath.Join(venv, "bin", "python3")), live...) {
+	bare := filepath.Join(venv, "bin", "python3")
+	locks, err := lockRows(bare, venv)
+	if err != nil {
+		return err
+	}
+	for _, r := range slices.Concat(offlineRows(bare), locks, live) {
 		rounds := runs
-		if len(r.cold) > 0 {
+		if len(r.cold) > 0 || r.slow {
 			rounds = min(runs, coldRuns)
 			r.name += fmt.Sprintf(" (%d runs)", rounds)
 		}

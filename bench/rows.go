@@ -1,6 +1,12 @@
 package main
 
-import "os/exec"
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"envcheck/internal/biglock"
+)
 
 // row compares a run of envcheck with another program.
 type row struct {
@@ -11,6 +17,8 @@ type row struct {
 	baseline []string
 	// cold names the files and folders to drop from the page cache before each run of envcheck.
 	cold []string
+	// slow marks a row that gets as few runs as a cold one.
+	slow bool
 }
 
 func offlineRows(python string) []row {
@@ -19,6 +27,28 @@ func offlineRows(python string) []row {
 		args:     []string{"bench/testdata/conda-list.txt", "--gpu", "RTX 2080 Ti", "--driver", "450.80.02"},
 		baseline: []string{python, "-c", "pass"},
 	}}
+}
+
+// lockRows check a 5 MB lock file of each shape, which they write to folder.
+func lockRows(python, folder string) ([]row, error) {
+	var rows []row
+	for _, shape := range biglock.Shapes() {
+		seed, err := os.ReadFile(filepath.Join("probe/internal/project/testdata", shape))
+		if err != nil {
+			return nil, err
+		}
+		path := filepath.Join(folder, shape)
+		if err := os.WriteFile(path, []byte(biglock.Make(shape, string(seed), 5<<20)), 0o600); err != nil {
+			return nil, err
+		}
+		rows = append(rows, row{
+			name:     "offline check of a 5 MB " + shape,
+			args:     []string{path, "--gpu", "A100", "--fail-on", "never"},
+			baseline: []string{python, "-c", "pass"},
+			slow:     true,
+		})
+	}
+	return rows, nil
 }
 
 // liveRows check this machine and a Python environment. Without nvidia-smi there are none.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"envcheck/internal/pep503"
@@ -77,19 +76,19 @@ func (d *document) choose(f forks) (selection, error) {
 	return best, nil
 }
 
-// choosePython takes the newest Python that leaves out no GPU package.
+// choosePython takes the newest Python that leaves out no framework, and for which each has a wheel.
 func (d *document) choosePython(f forks, t *target, best selection, older []string) selection {
-	matters, kept := false, watched(best)
+	matters, kept, taken := false, watched(best), "the newest Python that it allows"
 	for _, python := range older {
 		other := f.resolve(newTarget(t.platform, python, t.active))
 		others := watched(other)
 		matters = matters || !reflect.DeepEqual(kept, others)
-		if countFrameworks(others) > countFrameworks(kept) {
-			best, kept, t.python = other, others, python
+		if cmp.Or(countFrameworks(others)-countFrameworks(kept), best.misfits-other.misfits) > 0 {
+			best, kept, t.python, taken = other, others, python, "Python "+python
 		}
 	}
 	if matters {
-		d.remark("markers are read for Python %s; choose another with --package python==VERSION", t.python)
+		d.remark("markers are read for %s; choose another with --package python==VERSION", taken)
 	}
 	return best
 }
@@ -165,64 +164,6 @@ func list(items []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-len(shown))
 	}
 	return strings.Join(shown, ", ")
-}
-
-// rank orders sets of packages by how plainly they are meant for an NVIDIA GPU.
-type rank struct {
-	kind kind
-	// tag is the number in a framework's CUDA tag, so that the newer of two wins.
-	tag int
-}
-
-type kind int
-
-const (
-	noFramework kind = iota
-	notForNVIDIA
-	unmarked
-	forNVIDIA
-)
-
-func (r rank) compare(other rank) int {
-	return cmp.Or(cmp.Compare(r.kind, other.kind), cmp.Compare(r.tag, other.tag))
-}
-
-func rankOf(packages ...env.Package) rank {
-	var r rank
-	gpuBeside := false
-	for _, p := range packages {
-		if !isFramework(p.Name) {
-			gpuBeside = gpuBeside || known().GPUMark.MatchString(p.Name) && names.Watched(p.Name)
-			continue
-		}
-		marks := strings.Join(slices.Concat([]string{p.Name, p.Local, p.Build}, p.Extras), " ")
-		for _, index := range p.Indexes {
-			_, afterScheme, _ := strings.Cut(index, "://")
-			_, path, _ := strings.Cut(afterScheme, "/")
-			marks += " " + path
-		}
-		own := rank{kind: unmarked}
-		if at := known().GPUMark.FindStringIndex(marks); at != nil {
-			own = rank{forNVIDIA, numberIn(marks[at[0]:])}
-		} else if known().OtherMark.MatchString(marks) {
-			own.kind = notForNVIDIA
-		}
-		// A plain jax beside a CPU jaxlib is a CPU install.
-		if r.kind == noFramework || own.kind == forNVIDIA && own.compare(r) > 0 || r.kind == unmarked {
-			r = own
-		}
-	}
-	if r.kind == unmarked && gpuBeside {
-		r.kind = forNVIDIA
-	}
-	return r
-}
-
-// numberIn returns the digits of the first word as a number: 128 for "cu128".
-func numberIn(marks string) int {
-	word := strings.TrimLeft(marks, " /+_-abcdefghijklmnopqrstuvwxyz")
-	number, _ := strconv.Atoi(word[:len(word)-len(strings.TrimLeft(word, "0123456789"))])
-	return number
 }
 
 // choosePlatform picks the conda subdir that fits the target, or with no target the one likeliest to have a GPU.

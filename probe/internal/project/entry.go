@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,6 +60,8 @@ type selection struct {
 	packages []env.Package
 	problems []env.Problem
 	position map[string]int
+	// misfits counts the frameworks that are locked with no wheel for the target's Python.
+	misfits int
 }
 
 // selectEntries keeps the entries whose markers hold, one for each package.
@@ -93,6 +94,9 @@ func (s *selection) add(e entry, t *target) {
 		s.problems = append(s.problems, env.Problem{Subject: p.Name, Cause: cause, Source: p.Source})
 	case !installable, !seen && e.constraint:
 	case !seen:
+		if isFramework(p.Name) && !e.hasWheelForPython(t) {
+			s.misfits++
+		}
 		s.position[p.Name] = len(s.packages)
 		s.packages = append(s.packages, p)
 	case p.Complete: // an old lock lists its forks with no markers
@@ -124,26 +128,6 @@ func (s *selection) narrow(p *env.Package, other env.Package) {
 	slices.Sort(extras)
 	extras = slices.Compact(extras)
 	p.Extras = extras[:min(len(extras), maxExtras)]
-}
-
-// withWheel completes a locked package from the wheels that fit the platform, and reports whether it can be installed.
-func (e entry) withWheel(t *target) (env.Package, bool) {
-	p := e.Package
-	fitting := slices.DeleteFunc(slices.Clone(e.wheels), func(wheel string) bool {
-		tag := strings.TrimSuffix(wheel[strings.LastIndex(wheel, "-")+1:], ".whl")
-		on := spec.WheelPlatform(tag)
-		return tag != "any" && (on.OS != t.platform.OS || on.Arch != t.platform.Arch && !strings.Contains(tag, "universal"))
-	})
-	if len(fitting) == 0 {
-		return p, len(e.wheels) == 0 || e.hasSource
-	}
-	if wheel, err := spec.Parse(fitting[0]); err == nil {
-		p.Local = cmp.Or(p.Local, wheel.Local)
-		if (len(fitting) == 1 || len(p.Indexes) == 0) && strings.Contains(wheel.URL, "://") {
-			p.Indexes = wheel.Indexes
-		}
-	}
-	return p, true
 }
 
 // keep makes a selection part of the facts. The interpreter is a fact of its own where its version is exact.

@@ -52,6 +52,9 @@ func CondaEnvironment(name, content string, o Options) (env.Environment, error) 
 	}
 	fromConda := selectEntries(r.conda, newTarget(r.Platform, r.Python, nil))
 	fromPip = installOver(fromConda, fromPip, basis)
+	if pinned && r.Platform.OS == "windows" {
+		openInstaller(fromConda, fromPip)
+	}
 	r.keep(fromConda)
 	r.keep(fromPip)
 	return r.found, nil
@@ -185,62 +188,4 @@ func (r *environmentReader) findPlatform(prefix node, exported bool, basis env.B
 		r.found.Platform = &platform
 		r.Platform = cmp.Or(r.Platform, platform)
 	}
-}
-
-func (r *environmentReader) assignChannels(listed node) {
-	var channels []string
-	for item := range listed.items() {
-		channel, _ := spec.Channel(item.Value)
-		channels = append(channels, channel)
-	}
-	packages := make([]*env.Package, len(r.conda))
-	for i := range r.conda {
-		packages[i] = &r.conda[i].Package
-	}
-	AssignChannels(packages, channels)
-}
-
-// AssignChannels gives each conda package that names no channel and no one build the first channel that serves it.
-func AssignChannels(packages []*env.Package, channels []string) {
-	channels = slices.Clone(channels[:min(len(channels), maxIndexes)])
-	for _, p := range packages {
-		if i := slices.Index(channels, known().Selects[p.Name]); i > 0 {
-			channels = slices.Concat(channels[i:i+1], channels[:i], channels[i+1:])
-		}
-	}
-	for _, p := range packages {
-		if p.Channel != "" || p.Build != "" && !strings.Contains(p.Build, "*") {
-			continue
-		}
-		serves := func(channel string) bool {
-			base, _, _ := strings.Cut(channel, "/label/")
-			return matchesAny(known().Channels[base], p.Name)
-		}
-		if i := slices.IndexFunc(channels, serves); i >= 0 {
-			p.Channel = channels[i]
-		}
-	}
-}
-
-// installOver returns what pip adds to conda's packages: it leaves one that already satisfies it, and hides any other.
-func installOver(conda, pip selection, basis env.Basis) selection {
-	added := selection{problems: pip.problems}
-	for _, p := range pip.packages {
-		if i, both := conda.position[p.Name]; both {
-			have := cmp.Or(conda.packages[i].Version, pinnedSeries(conda.packages[i].Range))
-			wanted := p.Range
-			if p.Version != "" {
-				wanted = "==" + p.Version
-			}
-			if p.Local == "" && !p.FromSource && (wanted == "" || have != "" && inRange(have, wanted)) {
-				continue
-			}
-			conda.packages[i].Shadowed = true
-		}
-		if p.Version != "" {
-			p.Basis = basis
-		}
-		added.packages = append(added.packages, p)
-	}
-	return added
 }

@@ -1,7 +1,9 @@
 package project
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"envcheck/probe/env"
@@ -48,4 +50,31 @@ func anyOf(markers []string) string {
 		return ""
 	}
 	return "(" + strings.Join(markers, ") or (") + ")"
+}
+
+// withWheel completes a locked package from the wheels that fit the platform, and reports whether it can be installed.
+func (e entry) withWheel(t *target) (env.Package, bool) {
+	p := e.Package
+	fitting := slices.DeleteFunc(slices.Clone(e.wheels), func(wheel string) bool {
+		tag := strings.TrimSuffix(wheel[strings.LastIndex(wheel, "-")+1:], ".whl")
+		on := spec.WheelPlatform(tag)
+		return tag != "any" && (on.OS != t.platform.OS || on.Arch != t.platform.Arch && !strings.Contains(tag, "universal"))
+	})
+	if len(fitting) == 0 {
+		return p, len(e.wheels) == 0 || e.hasSource
+	}
+	if wheel, err := spec.Parse(fitting[0]); err == nil {
+		p.Local = cmp.Or(p.Local, wheel.Local)
+		if (len(fitting) == 1 || len(p.Indexes) == 0) && strings.Contains(wheel.URL, "://") {
+			p.Indexes = wheel.Indexes
+		}
+	}
+	return p, true
+}
+
+func (e entry) hasWheelForPython(t *target) bool {
+	tag := "-cp" + strings.ReplaceAll(minor(t.python), ".", "") + "-"
+	return t.python == "" || len(e.wheels) == 0 || slices.ContainsFunc(e.wheels, func(wheel string) bool {
+		return strings.Contains(wheel, tag) || strings.Contains(wheel, "-abi3-") || !strings.Contains(wheel, "-cp")
+	})
 }
