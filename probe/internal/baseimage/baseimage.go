@@ -52,13 +52,7 @@ var load = sync.OnceValue(func() catalogue {
 	return c
 })
 
-// Image returns what the image of this name brings, under any registry. It reports false for one that is not known.
-func Image(ref string, origin env.Origin) (env.Environment, bool) {
-	base, known := Lookup(ref, origin)
-	return base.Facts, known
-}
-
-// Lookup is Image with what a build on top of the image needs as well.
+// Lookup returns the image of this name, under any registry. It reports false for one that is not known.
 func Lookup(ref string, origin env.Origin) (Base, bool) {
 	ref, _, _ = strings.Cut(ref, "@")
 	if len(ref) > maxReference {

@@ -26,7 +26,8 @@ func TestImage(t *testing.T) {
 		"ubuntu:22.04":                                          "",
 		"example/mypython:3.11":                                 "unknown",
 	} {
-		e, known := Image(ref, env.Origin{Basis: env.Declared})
+		base, known := Lookup(ref, env.Origin{Basis: env.Declared})
+		e := base.Facts
 		var got string
 		if !known {
 			got = "unknown"

@@ -14,6 +14,7 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/shell"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/baseimage"
 	"envcheck/probe/internal/install"
 	"envcheck/probe/internal/spec"
 	"envcheck/probe/internal/text"
@@ -194,4 +195,10 @@ func (b *build) stageNames() string {
 		list = append(list, "...")
 	}
 	return strings.Join(list, ", ")
+}
+
+// Image returns what the image of this name brings. It reports false for one that is not known.
+func Image(ref string, origin env.Origin) (env.Environment, bool) {
+	base, known := baseimage.Lookup(ref, origin)
+	return base.Facts, known
 }

@@ -46,14 +46,19 @@ func program(name string) (stem, version string) {
 	return stem, name[len(stem):]
 }
 
+// targetOf makes the prefix that a program lies in the one to work on.
+func (c *command) targetOf(program string) {
+	if name := prefixName(path.Dir(path.Dir(program))); name != "" && (c.prefixes[name] != nil || strings.Contains(program, "/envs/")) {
+		c.target = c.claim(name)
+	}
+}
+
 func (c *command) run(args []word) outcome {
 	if len(args) == 0 || !c.Spend(len(args)) {
 		return likely
 	}
 	head, args := args[0], args[1:]
-	if name := prefixName(path.Dir(path.Dir(head.text))); name != "" && (c.prefixes[name] != nil || strings.Contains(head.text, "/envs/")) {
-		c.target = name
-	}
+	c.targetOf(head.text)
 	switch name, version := program(head.text); name {
 	case "true", ":":
 		return succeeds
@@ -76,6 +81,8 @@ func (c *command) run(args []word) outcome {
 	case "pip":
 		c.selectPython(head.with(version))
 		c.pip(args)
+	case "mim": // picks the wheel that fits torch, from no index that the command names
+		c.pip(append(args, head.with("--no-index")))
 	case "uv":
 		c.uv(args)
 	case "poetry", "pdm", "pipenv":

@@ -112,6 +112,7 @@ func (c *command) condaInstall(o options, replace bool) {
 	for _, file := range o.values("-f", "--file") {
 		c.installList(file, adjust, replace)
 	}
+	var packages []*env.Package
 	for _, w := range o.rest {
 		r, err := spec.CondaMatch(w.text)
 		p, ok := r.Package, true
@@ -119,8 +120,11 @@ func (c *command) condaInstall(o options, replace bool) {
 			p, ok = c.unreadablePackage(w, w.text[strings.LastIndex(w.text, ":")+1:])
 		}
 		if ok {
-			adjust(&p)
-			c.install(p, replace || p.Basis == env.Mentioned && c.doubt == 0)
+			p.Installer, packages = env.Conda, append(packages, &p)
 		}
+	}
+	project.AssignChannels(packages, channels)
+	for _, p := range packages {
+		c.install(*p, replace || p.Basis == env.Mentioned && c.doubt == 0)
 	}
 }

@@ -142,13 +142,19 @@ func (c copied) sourcesOf(file string) []string {
 	return nil
 }
 
-// installList installs the packages in a file, after adjust has added what the command line says.
-func (c *command) installList(file word, adjust func(*env.Package), replace bool) {
+// list returns what a file asks for, or else records why it cannot.
+func (c *command) list(file word) env.Environment {
 	e, err := c.readList(file.text, c.pythonVersion())
 	if err != nil {
 		c.problem("", c.origin(file), "the packages in %s were not read: %v", Quote(file.text), err)
-		return
+		return env.Environment{}
 	}
+	return e
+}
+
+// installList installs the packages in a file, after adjust has added what the command line says.
+func (c *command) installList(file word, adjust func(*env.Package), replace bool) {
+	e := c.list(file)
 	if e.Python != nil && !replace && c.prefix(c.target).conda {
 		c.usePython(e.Python)
 	}

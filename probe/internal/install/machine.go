@@ -37,17 +37,16 @@ func (c *command) apt(args []word) {
 
 // cudaPackage follows cuda-toolkit-X-Y and those of its parts that hold the compiler or the runtime.
 func (c *command) cudaPackage(w word) {
-	if !w.known() {
-		c.unreadable(w)
-		return
-	}
-	part := strings.TrimRight(w.text, "0123456789-.")
+	part := strings.TrimRight(w.text, "0123456789-."+Unknown)
 	version := strings.ReplaceAll(strings.TrimPrefix(w.text[len(part):], "-"), "-", ".")
 	compiles := slices.Contains([]string{"cuda", "cuda-toolkit", "cuda-nvcc", "cuda-compiler", "cuda-minimal-build"}, part)
 	runs := slices.Contains([]string{"cuda-runtime", "cuda-cudart", "cuda-libraries"}, part)
 	old := c.facts.Toolkit
 	switch {
-	case !spec.IsDotted(version), !compiles && !runs:
+	case !compiles && !runs:
+	case !w.known():
+		c.unreadable(w)
+	case !spec.IsDotted(version):
 	case old != nil && minor(old.Version) == version:
 		c.facts.Toolkit = &env.Toolkit{Version: old.Version, RuntimeOnly: old.RuntimeOnly && !compiles, Origin: old.Origin}
 	default:
@@ -106,7 +105,7 @@ func (c *command) container(args []word) {
 	}
 	for i, w := range args[verb+1:] {
 		ref := strings.TrimPrefix(w.text, "docker://")
-		if _, known := baseimage.Image(ref, env.Origin{}); known && strings.ContainsAny(ref, ":/") && !strings.HasPrefix(ref, "/") {
+		if _, known := baseimage.Lookup(ref, env.Origin{}); known && strings.ContainsAny(ref, ":/") && !strings.HasPrefix(ref, "/") {
 			c.StartFrom(ref, c.origin(w))
 			c.active, c.target = "", ""
 			c.run(args[verb+i+2:])

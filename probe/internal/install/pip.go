@@ -42,7 +42,7 @@ func (c *command) pipVerb(o options) {
 		}
 	case "config":
 		if o.verb() == "set" && len(o.rest) == 2 && (strings.HasSuffix(o.rest[0].text, "index-url") || strings.HasSuffix(o.rest[0].text, "find-links")) {
-			c.indexes = append(c.indexes[:min(len(c.indexes), maxIndexes):min(len(c.indexes), maxIndexes)], o.rest[1].text)
+			c.indexes = append([]string{o.rest[1].text}, c.indexes[:min(len(c.indexes), maxIndexes)]...)
 		}
 	}
 }
@@ -52,7 +52,7 @@ func (c *command) uv(args []word) {
 	switch verb := o.verb(); verb {
 	case "pip":
 		for _, python := range o.values("-p", "--python") {
-			c.run([]word{python}) // selects its prefix
+			c.targetOf(python.text)
 		}
 		if o.has("--system") {
 			c.target = ""
@@ -87,7 +87,7 @@ func (c *command) projectTool(args []word) {
 		}
 		c.pipInstall(o)
 	case verb == "install", verb == "sync":
-		c.problem("", c.origin(args[0]), "what %q installs was not read; check the project's lock file too", verb)
+		c.problem("", c.origin(args[0]), "the project's own packages were not read; pass its lock file too")
 	}
 }
 
@@ -132,8 +132,7 @@ func (c *command) pipInstall(o options) {
 	}
 	var constraints []env.Package
 	for _, file := range o.values("-c", "--constraint", "--constraints") {
-		e, _ := c.readList(file.text, c.pythonVersion())
-		constraints = append(constraints, e.Packages...)
+		constraints = append(constraints, c.list(file).Packages...)
 	}
 	for _, w := range slices.Concat(o.rest, o.values("-e", "--editable")) {
 		p, ok := c.requirement(w)

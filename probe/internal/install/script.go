@@ -15,7 +15,7 @@ import (
 )
 
 // commonPrograms tells a script with no shebang from prose, which a shell would parse just as well.
-const commonPrograms = `pip python py uv poetry pdm pipenv conda mamba micromamba virtualenv pyenv apt apt-get yum dnf module ml
+const commonPrograms = `pip mim python py uv poetry pdm pipenv conda mamba micromamba virtualenv pyenv apt apt-get yum dnf module ml
 	docker podman nvidia-docker apptainer singularity sudo env time srun sbatch torchrun accelerate deepspeed nvidia-smi nvcc
 	cd pushd popd source . : [ test true false set unset eval exec exit return command echo printf bash sh git wget curl tar unzip
 	mkdir rm cp mv ln ls cat chmod chown touch sed grep tee make cmake ldconfig add-apt-repository update-alternatives dpkg`
@@ -63,11 +63,12 @@ func hasShebang(source string) bool {
 func withoutPrompts(source string) string {
 	var out strings.Builder
 	for line := range strings.Lines(source) {
-		bare := strings.TrimPrefix(strings.TrimLeft(line, " "), text.Prompt)
-		if strings.HasPrefix(bare, "%%") {
+		bare := strings.TrimLeft(line, " ")
+		indentation := line[:len(line)-len(bare)]
+		if bare = strings.TrimPrefix(bare, text.Prompt); strings.HasPrefix(bare, "%%") {
 			bare = "\n"
 		}
-		out.WriteString(strings.TrimLeft(bare, "!%"))
+		out.WriteString(indentation + strings.TrimLeft(bare, "!%"))
 	}
 	return protectComparisons(out.String())
 }

@@ -76,9 +76,6 @@ func (in *Input) parse(script Script) (*syntax.File, error) {
 	if !in.Spend(len(script.Text) / bytesPerStep) {
 		return nil, in.Err()
 	}
-	if tooDeep(script.Text) {
-		return nil, fmt.Errorf("%s: brackets nested more than %d deep, which is the limit", in.Name, maxBrackets)
-	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(script.Text), "")
 	if err == nil {
 		return file, nil
@@ -90,24 +87,6 @@ func (in *Input) parse(script Script) (*syntax.File, error) {
 		offset = e.Pos.Offset()
 	}
 	return nil, fmt.Errorf("%s:%d: not valid shell: %s", in.Name, script.LineAt(int(offset)), cause)
-}
-
-const maxBrackets = 1000
-
-// tooDeep spares the parser, which takes a stack frame for each level.
-func tooDeep(s string) bool {
-	depth := 0
-	for _, c := range []byte(s) {
-		switch c {
-		case '(', '{':
-			if depth++; depth > maxBrackets {
-				return true
-			}
-		case ')', '}':
-			depth = max(depth-1, 0)
-		}
-	}
-	return false
 }
 
 func (r *runner) list(statements []*syntax.Stmt) outcome {
