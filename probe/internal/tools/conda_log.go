@@ -69,7 +69,7 @@ func (l *condaLog) line(i int) bool {
 	case ok:
 		l.add(r, i)
 	default:
-		return l.heading != "" && l.indented[i] && text.ContainsAny(line, "::", "-->", "|") // conda cuts long rows with ~
+		return l.heading != "" && l.indented(i) && text.ContainsAny(line, "::", "-->", "|") // conda cuts long rows with ~
 	}
 	return true
 }

@@ -96,3 +96,14 @@ func BenchmarkFind(b *testing.B) {
 		})
 	}
 }
+
+func TestCSVAsSpreadsheetsSaveIt(t *testing.T) {
+	for _, content := range []string{
+		"Name,Compute Cap,Driver Version\nTesla T4,7.5,525.60\n", "name\tcompute_cap\tdriver_version\nTesla T4\t7.5\t525.60\n",
+		"name;compute_cap;driver_version;\n;;;\n\"Tesla T4\";7.5;525.60;\n",
+	} {
+		if got := describe(t, content); !strings.HasSuffix(got, "\n  driver 525.60\n  gpu 0 Tesla T4 7.5\n") {
+			t.Errorf("%q: got %s", content, got)
+		}
+	}
+}

@@ -22,17 +22,21 @@ func csvColumns(d *document, first int) (columns []string, isHeader bool) {
 	if hasCommand && strings.Contains(command, "noheader") {
 		return smi.Cells(firstWord(strings.TrimLeft(asked, "= "))), false
 	}
-	if !hasCommand && !text.ContainsAny(line, sureColumns...) {
+	if !hasCommand && !text.ContainsAny(strings.ToLower(line), "driver", "compute", "memory", "pci", "utilization") {
 		return nil, false
 	}
-	columns = smi.Cells(line)
-	sure := hasCommand
-	for _, column := range columns {
-		name, _, _ := strings.Cut(column, " [")
-		if !spec.IsName(name) {
+	columns = csvCells(d, first)
+	sure := false
+	for i, column := range columns {
+		name, _, _ := strings.Cut(strings.ToLower(column), " [")
+		if !spec.IsName(strings.ReplaceAll(name, " ", "_")) {
 			return nil, false
 		}
-		sure = sure || slices.Contains(sureColumns, name)
+		known := slices.IndexFunc(sureColumns, func(s string) bool { return s == name || len(columns) > 1 && asWords(s) == asWords(name) })
+		if known >= 0 {
+			name = sureColumns[known]
+		}
+		columns[i], sure = name, sure || known >= 0 || hasCommand && spec.IsName(name)
 	}
 	if !sure {
 		return nil, false
@@ -52,7 +56,10 @@ func readSMICSV(d *document, first int) (env.Environment, int, bool) {
 			e.Problems = append(e.Problems, env.Problem{Cause: text.Excerpt(d.at(i)), Source: d.observed(i).Source})
 			return true
 		}
-		row, ok := csvRow(columns, d.at(i))
+		if strings.Trim(d.at(i), ",; ") == "" {
+			return true
+		}
+		row, ok := csvRow(d, columns, i)
 		if !ok || len(seen) > 0 && d.at(i-1) == "" {
 			return false
 		}
@@ -74,12 +81,25 @@ func readSMICSV(d *document, first int) (env.Environment, int, bool) {
 		return e, 0, false
 	}
 	last := d.extend(first, addRow)
-	return e, last, !isHeader || last > first
+	return e, last, len(seen)+len(e.Problems) > 0
 }
 
-func csvRow(columns []string, line string) (smi.Row, bool) {
-	cells := smi.Cells(line)
-	if len(cells) != len(columns) || strings.HasPrefix(line, prompt) || cells[0] == columns[0] {
+func asWords(column string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(column, "_", " "), ".", " ")
+}
+
+// csvCells also reads what a spreadsheet saves: a separator at the end, or tabs, which cleaning has made four spaces.
+func csvCells(d *document, i int) []string {
+	line := strings.TrimRight(d.at(i), ",; ")
+	if line != "" && !strings.ContainsAny(line, ",;") {
+		line = strings.ReplaceAll(strings.TrimSpace(d.spaced[i]), "    ", ",")
+	}
+	return smi.Cells(line)
+}
+
+func csvRow(d *document, columns []string, i int) (smi.Row, bool) {
+	cells := csvCells(d, i)
+	if len(cells) != len(columns) || strings.HasPrefix(d.at(i), prompt) || cells[0] == columns[0] {
 		return nil, false
 	}
 	row := smi.NewRow(columns, cells)

@@ -56,19 +56,19 @@ func (q *query) line(i int) bool {
 	switch {
 	case isGPUHeading(line):
 		q.GPUs = append(q.GPUs, env.GPU{Index: len(q.GPUs), Visible: true, Origin: q.observed(i)})
-		q.flat, q.inSlice = !q.indented[min(q.next(i), len(q.lines)-1)], false
+		q.flat, q.inSlice = !q.indented(q.next(i)), false
 	case len(q.GPUs) == 0:
 		q.top(i)
 		return slices.Contains(queryTopLabels, label)
 	case line == "...":
-	case !q.indented[i] && (!q.flat || q.at(i-1) == "" || strings.HasPrefix(line, prompt)):
+	case !q.indented(i) && (!q.flat || q.at(i-1) == "" || strings.HasPrefix(line, prompt)):
 		return false
 	case !isField:
 		q.heading = line
 		if gpu := &q.GPUs[len(q.GPUs)-1]; line == "MIG Device" {
 			gpu.MIG, gpu.Slices, q.inSlice = true, append(gpu.Slices, env.Slice{Visible: true}), true
 		}
-		return q.indented[i] || strings.Contains(q.at(i+1)+q.at(i+2)+q.at(i+3), " :")
+		return q.indented(i) || strings.Contains(q.at(i+1)+q.at(i+2)+q.at(i+3), " :")
 	case !strings.Contains(line, " :"):
 		return false
 	default:

@@ -83,18 +83,18 @@ const prompt = text.Prompt
 
 // document is a text as lines, each trimmed and with single spaces between its words.
 type document struct {
-	name     string
-	lines    []string
-	indented []bool
+	name  string
+	lines []string
+	// spaced holds the lines as they came.
+	spaced []string
 	// latest holds, for each package, the source of the last line of an install log that added or removed it.
 	latest map[string]string
 }
 
 func newDocument(name, content string) *document {
 	d := &document{name: name, lines: strings.Split(content, "\n"), latest: map[string]string{}}
-	d.indented = make([]bool, len(d.lines))
+	d.spaced = slices.Clone(d.lines)
 	for i, line := range d.lines {
-		d.indented[i] = strings.HasPrefix(line, " ")
 		if line = strings.Trim(line, " `"); strings.Contains(line, "  ") || strings.Contains(line, "\t") {
 			line = strings.Join(strings.Fields(line), " ")
 		}
@@ -109,6 +109,10 @@ func (d *document) at(i int) string {
 		return ""
 	}
 	return d.lines[i]
+}
+
+func (d *document) indented(i int) bool {
+	return i < len(d.spaced) && strings.HasPrefix(d.spaced[i], " ")
 }
 
 // after returns what follows a label at the start of a line.
