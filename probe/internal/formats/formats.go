@@ -68,11 +68,15 @@ func Read(d Document) (string, env.Environment, error) {
 		return "", env.Environment{}, Refuse(d.Name, errors.New("it is empty"))
 	}
 	for _, f := range formats {
-		if e, err := f.read(d); !errors.Is(err, errOtherFormat) {
+		e, err := f.read(d)
+		if errors.Is(err, errMixed) {
+			break
+		}
+		if !errors.Is(err, errOtherFormat) {
 			return f.name, e, err
 		}
 	}
-	return "", env.Environment{}, Refuse(d.Name, errors.New("not a format that envcheck reads"+firstLine(d)))
+	return readPasted(d)
 }
 
 // Refuse makes the error for an input of no use: its name, the cause, and what is accepted.
@@ -81,7 +85,7 @@ func Refuse(name string, cause error) error {
 	for i, f := range formats {
 		accepted[i] = f.name
 	}
-	return fmt.Errorf("%s: %w; accepted: %s", name, cause, strings.Join(accepted, ", "))
+	return fmt.Errorf("%s: %w; accepted: %s", name, cause, strings.Join(append(accepted, pastedFormats), ", "))
 }
 
 func firstLine(d Document) string {

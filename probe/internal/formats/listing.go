@@ -7,6 +7,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/names"
+	"envcheck/probe/internal/paste"
 	"envcheck/probe/internal/spec"
 	"envcheck/probe/internal/text"
 )
@@ -21,6 +22,8 @@ type listing struct {
 	disputed        bool
 	// inConda is set by any sign that the environment is conda's.
 	inConda bool
+	// others holds the lines that are no rows, or are rows that only a person would write.
+	others strings.Builder
 }
 
 func (l *listing) origin(line int) env.Origin {
@@ -89,14 +92,20 @@ func (l *listing) environment() (env.Environment, error) {
 	switch {
 	case l.rows+len(l.found.Problems) > maxEntries:
 		return env.Environment{}, l.errTooMany()
+	case l.others.Len() > 0 && paste.HoldsFacts(l.others.String()):
+		return env.Environment{}, errMixed
 	case fatal >= 0:
 		return env.Environment{}, fmt.Errorf("%s: %s", l.found.Problems[fatal].Source, l.found.Problems[fatal].Cause)
 	case l.rows == 0:
 		return env.Environment{}, fmt.Errorf("%s: it lists no packages", l.Name)
 	}
+	l.settlePlatform()
+	return l.found, nil
+}
+
+func (l *listing) settlePlatform() {
 	l.found.Platform = l.stated
 	if l.stated == nil && !l.disputed {
 		l.found.Platform = l.implied
 	}
-	return l.found, nil
 }

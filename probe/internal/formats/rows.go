@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/probe/env"
 	"envcheck/probe/internal/spec"
 	"envcheck/probe/internal/text"
 )
@@ -50,10 +51,14 @@ func readRows(d Document, parse rowParser) *listing {
 	for number, line := range text.Lines(d.Text) {
 		if r, ok := parseRow(line, parse); ok {
 			l.add(number, r)
+			if r.Installer != env.Conda && isTyped(line, r) {
+				l.others.WriteString(line + "\n")
+			}
 		} else if isChatter(line) {
 			l.readHeading(number, line)
 		} else {
 			l.skip(number, line)
+			l.others.WriteString(line + "\n")
 		}
 		if l.rows+len(l.found.Problems) > maxEntries {
 			break

@@ -15,6 +15,7 @@ import (
 
 type vocabulary struct {
 	Watched []string
+	Machine []string
 	Alias   map[string]string
 	Only    map[string][]string
 	Conda   struct {
@@ -69,4 +70,9 @@ func IsCondaBuildFolder(url string) bool {
 		return false
 	}
 	return slices.ContainsFunc(load().Conda.BuildFolders, func(part string) bool { return strings.Contains(url, part) })
+}
+
+// IsMachinePart reports whether a name is one that people pin beside their packages, but that pip never lists.
+func IsMachinePart(pkg string) bool {
+	return slices.Contains(load().Machine, pkg)
 }

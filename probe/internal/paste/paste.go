@@ -1,0 +1,106 @@
+// Package paste reads a bug report: tool output, commands and listings inside prose, and versions that people typed.
+package paste
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/fragment"
+	"envcheck/probe/internal/install"
+	"envcheck/probe/internal/tools"
+)
+
+// Format is the name of a text that is more than one tool's output.
+const Format = "pasted report"
+
+// Lister finds the package listings in a text.
+type Lister func(text string) []fragment.Fragment
+
+// Read returns the format and the facts of a cleaned text. It reports false for one that states no fact.
+func Read(name, text string, listings Lister) (string, env.Environment, bool) {
+	lines := strings.Split(text, "\n")
+	var fragments []fragment.Fragment
+	claimLines := func(found []fragment.Fragment, rest func(*fragment.Fragment, string) string) {
+		for _, f := range found {
+			for i := f.First - 1; i < min(f.Last, len(lines)); i++ {
+				lines[i] = rest(&f, lines[i])
+			}
+			fragments = append(fragments, f)
+		}
+		if len(found) > 0 {
+			text = strings.Join(lines, "\n")
+		}
+	}
+	nothing := func(*fragment.Fragment, string) string { return "" }
+	claimLines(tools.Find(name, text), nothing)
+	claimLines(install.Find(name, text), proseAround)
+	claimLines(listings(text), nothing)
+	s := scan(name, text)
+	fragments = append(fragments, s.fragments...)
+	if len(fragments) == 0 && !s.statesFacts() {
+		return "", env.Environment{}, false
+	}
+	slices.SortStableFunc(fragments, func(a, b fragment.Fragment) int { return cmp.Compare(a.First, b.First) })
+	format := Format
+	if len(s.sightings) == 0 && !slices.ContainsFunc(fragments, func(f fragment.Fragment) bool { return f.Format != fragments[0].Format }) {
+		format = fragments[0].Format
+	}
+	return format, s.assemble(fragments), true
+}
+
+// HoldsFacts reports whether some lines, which a listing could not read, say anything about the environment.
+func HoldsFacts(text string) bool {
+	s := scan("", text)
+	return len(s.fragments)+len(tools.Find("", text))+len(install.Find("", text)) > 0 ||
+		slices.ContainsFunc(s.sightings, func(x sighting) bool { return x.basis != env.Mentioned })
+}
+
+// statesFacts is false for prose that merely has an operating system, a Python or some advice in it.
+func (s *scanner) statesFacts() bool {
+	return slices.ContainsFunc(s.sightings, func(x sighting) bool {
+		switch x.fact {
+		case factOS, factWSL, factArch, factInstaller, factGCC:
+			return false
+		case factPython:
+			return x.field && x.basis != env.Mentioned
+		case factGPU:
+			return x.basis != env.Mentioned && (!x.faint || len(s.sightings) > 1)
+		}
+		return !x.faint && x.basis != env.Mentioned && (x.pkg != "" || !x.fact.isDetail())
+	})
+}
+
+var commandStart = lazy(`\b(?:python[\d.]* -m |uv )?(?:pip[\d.]*|conda|(?:micro)?mamba|apt(?:-get)?|docker|podman|poetry|pixi|uv) (?:install|create|add|run|pull)\b`)
+
+// proseAround returns the sentence in which a command stands. Where that gives the command as advice, it weakens its facts.
+func proseAround(f *fragment.Fragment, text string) string {
+	span := commandStart().FindStringIndex(text)
+	if span == nil {
+		return ""
+	}
+	before := text[:span[0]]
+	_, after, _ := strings.Cut(text[span[1]:], "`")
+	if strings.ContainsAny(before, "&;=") || !strings.ContainsFunc(before+after, func(r rune) bool { return r >= 'a' }) {
+		return ""
+	}
+	if hearsay(lowerASCII(before) + "x" + lowerASCII(after))[len(before)] {
+		weaken(&f.Facts)
+	}
+	return before + " ; " + after
+}
+
+func weaken(e *env.Environment) {
+	for i := range e.Packages {
+		e.Packages[i].Basis = env.Mentioned
+	}
+	for _, c := range []*env.Component{e.Python, e.CuDNN, e.GCC} {
+		if c != nil {
+			c.Basis = env.Mentioned
+		}
+	}
+	if e.Toolkit != nil {
+		e.Toolkit.Basis = env.Mentioned
+	}
+}
