@@ -27,7 +27,7 @@ var frameworkScenarios = map[string]string{
 	"~tensorflow>=2.4.1,<2.5 cuda:10.1":                                    "fail e:framework-cuda",
 	"tensorflow==2.10.1 os:windows gpu:3060":                               "pass",
 	"tensorflow==2.11.0 tensorflow-intel==2.11.0 os:windows gpu:3060":      "fail e:cpu-build",
-	"tensorflow==2.15.0 tensorflow-cpu==2.15.0 gpu:T4":                     "warn w:duplicate-install",
+	"tensorflow==2.15.0 tensorflow-cpu==2.15.0 gpu:T4":                     "unknown w:cpu-build w:duplicate-install",
 	"tensorflow==2.8.0 tensorflow-gpu==2.8.0 gpu:T4":                       "pass",
 	"tensorflow==2.13.0 tensorflow-macos==2.13.0 os:darwin/arm64":          "unknown",
 	"tensorflow-rocm==2.13.0":                                              "unknown",
@@ -59,6 +59,7 @@ var frameworkScenarios = map[string]string{
 	"jaxlib==0.4.13+cuda11.cudnn86 cudnn:8.5.0":                        "fail e:cudnn-version",
 	"jaxlib==0.3.15+cuda11.cudnn805 cudnn:8.1.0 gpu:A100":              "pass",
 	"'jax==0.4.31 cuda-version=12.6 cudnn=8.9.7.29":                    "fail e:cudnn-version",
+	"~jax[cuda12]<0.4.20 ~numpy<2 gpu:B200":                            "warn w:gpu-kernels",
 	"~jax==0.4.31 gpu:A100":                                            "fail e:cpu-build",
 	"~jax[cuda12] gpu:A100 cuda:11.8":                                  "pass",
 	"~jax[cuda12-local]==0.4.31 gpu:A100 cuda:11.8":                    "fail e:framework-cuda",
@@ -70,7 +71,7 @@ var frameworkScenarios = map[string]string{
 	"~cupy-cuda11x cuda:12":                                 "fail e:framework-cuda",
 	"cupy-cuda12x==13.1.0 cuda:12.2 cudnn:9.12.0 gpu:V100":  "pass",
 	"cupy-cuda12x==13.6.0 cupy-cuda13x==13.6.0 gpu:A100":    "warn w:duplicate-install",
-	"'cupy==8.4 cuda:11.2 gpu:K2000":                        "fail e:gpu-cuda w:toolkit-build",
+	"'cupy==8.4 cuda:11.2 gpu:K2000":                        "fail e:gpu-cuda",
 	"onnxruntime==1.19.0 gpu:T4":                            "unknown",
 	"onnxruntime==1.19.0 cuda:10.1 gpu:A100":                "fail e:gpu-cuda",
 	"onnxruntime-gpu==1.19.0 cuda:11.7":                     "fail e:framework-cuda",
@@ -100,6 +101,8 @@ var frameworkScenarios = map[string]string{
 	"torch==9.0.0 cupy-cuda12x==13.6.0 gpu:A100":                            "unknown",
 	"torch==2.7.0 nvidia-nccl-cu12==2.28.9 nvidia-nccl-cu13==2.31.2 gpu:T4": "pass",
 
+	"torch==2.8.0 nvidia-nccl-cu11==2.14.3 nvidia-nccl-cu12==2.27.3 gpu:T4": "warn w:duplicate-install",
+
 	// torch, and what is tied to it
 	"'torch==1.13 'torchvision==0.14.1 gpu:A100":                                      "pass",
 	"'torch==1.13 'torchvision==0.15.2 gpu:A100":                                      "fail e:package-pair",
@@ -120,7 +123,7 @@ var frameworkScenarios = map[string]string{
 	"torch==2.0.1+cu118 torch-sparse==0.6.17+pt113cu117":                              "fail e:package-pair",
 	"torch==2.1.0+cu121 pyg-lib==0.3.1+pt21cu118":                                     "fail e:mixed-cuda",
 	"torch==2.1.0 mmcv==2.1.0 detectron2==0.6 apex==0.1 deepspeed==0.14.0 gpu:A100":   "pass",
-	"torch==1.10.0+cu113 detectron2==0.6+cu102":                                       "fail e:mixed-cuda",
+	"torch==1.10.0+cu111 detectron2==0.6+cu102":                                       "fail e:mixed-cuda",
 	"'torch==2.3.0+cu121 'unsloth==2024.6 gpu:P40":                                    "warn w:gpu-feature",
 	"torch==2.7.0 transformer-engine==2.3.0 transformer-engine-torch==2.2.0 gpu:H100": "warn w:package-pair",
 	"torch==2.4.0 numba==0.60.0 numpy==2.2.0 gpu:T4":                                  "warn w:numpy-abi",

@@ -39,7 +39,7 @@ func (s *Stack) follow(held *Package) {
 	settled := s.Select(func(p *Package) bool { return p == held || len(p.Candidates) == 1 })
 	open := s.Select(func(p *Package) bool { return !slices.Contains(settled, p) })
 	// Python decides which NumPy there is, and not the other way round.
-	slices.SortStableFunc(open, func(a, b *Package) int { return falseFirst(followsLate(a), followsLate(b)) })
+	slices.SortStableFunc(open, func(a, b *Package) int { return falseFirst(s.followsLate(a), s.followsLate(b)) })
 	for _, p := range open {
 		installable := func(b Build) bool {
 			// Needs steer an installer among releases, not among the builds of a pinned one.
@@ -57,7 +57,11 @@ func (s *Stack) follow(held *Package) {
 	}
 }
 
-func followsLate(p *Package) bool { return p.Spec.Role != tables.Framework && p.Spec.Name != Python }
+// followsLate is false for Python and the frameworks, but a companion that brings its framework along goes before it.
+func (s *Stack) followsLate(p *Package) bool {
+	brought := slices.ContainsFunc(s.Packages, func(other *Package) bool { return other.Spec.Brings.Has(p.Spec.Name) })
+	return brought || p.Spec.Role != tables.Framework && p.Spec.Name != Python && !p.Spec.Brings.Has(p.Spec.Host)
+}
 
 // Doubt is one fact that is not certain, with the readings of the environment that it allows.
 type Doubt struct {

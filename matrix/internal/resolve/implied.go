@@ -76,12 +76,12 @@ func (s *Stack) showsEverything(spec *tables.Package, fact env.Package) bool {
 // isMetapackage reports whether a copy only stands for another, under another name, that says more about the build.
 func (s *Stack) isMetapackage(entry knownCopy) bool {
 	detail := func(fact env.Package) int {
-		switch cuda, _ := statedCUDA(entry.spec, fact); {
-		case cuda == "":
+		switch cuda, _ := statedCUDA(entry.spec, fact); cuda {
+		case "":
 			return 0
-		case cuda == tables.AnyCUDA:
+		case tables.AnyCUDA:
 			return 1
-		case cuda == entry.spec.Variants[fact.Name]:
+		case entry.spec.Variants[fact.Name]:
 			return 2
 		}
 		return 3

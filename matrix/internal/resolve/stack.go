@@ -129,11 +129,26 @@ func (s *Stack) resolvePackage(spec *tables.Package) *Package {
 		}
 		// Unless the input says which copy is imported, any may be.
 		if len(p.Candidates) == 0 || !entry.fact.Shadowed && !p.Candidates[0].Fact.Basis.Beats(entry.fact.Basis) {
-			p.Candidates = append(p.Candidates, s.candidates(spec, entry.fact)...)
+			p.addCandidates(s.candidates(spec, entry.fact))
 		}
 	}
 	p.Build = p.Candidates[0]
 	return p
+}
+
+// addCandidates takes one build under two names once, and under the package's own name if that is among them.
+func (p *Package) addCandidates(builds []Build) {
+	earlier := len(p.Candidates)
+	for _, b := range builds {
+		twin := slices.IndexFunc(p.Candidates[:earlier], func(have Build) bool {
+			return have.Fact.Name != b.Fact.Name && have.Fact.Installer == b.Fact.Installer && have.Version == b.Version && have.CUDA == b.CUDA
+		})
+		if twin < 0 {
+			p.Candidates = append(p.Candidates, b)
+		} else if b.Fact.Name == p.Spec.Name {
+			p.Candidates[twin] = b
+		}
+	}
 }
 
 // maxCopies is the most copies of one package that are judged, so that a listing that repeats it takes no longer.

@@ -60,6 +60,11 @@ func (p *Pass) judgeCPUBuild(pkg *resolve.Package) {
 		Fix:       fmt.Sprintf("Install a CUDA build of %s.", pkg.Spec.Name),
 		Reference: pkg.Link(),
 	}
+	forCUDA := func(a tables.Artifact) bool { return a.CUDA != env.CPU }
+	if p.Target.OS == "windows" && !pkg.Spec.WindowsLikeLinux && pkg.Spec.Lists(pkg.Version) &&
+		!slices.ContainsFunc(pkg.Spec.Artifacts(pkg.Version, p.Target), forCUDA) {
+		f.Fix = fmt.Sprintf("%s has no CUDA build for Windows. Run it under WSL 2.", pkg.Label())
+	}
 	if pkg.Vendor != "" {
 		f.Message = fmt.Sprintf("%s is built for %s, and cannot use an NVIDIA GPU", pkg.Label(), pkg.Vendor)
 		f.Evidence[0] = packageFact(pkg.Build)

@@ -3,10 +3,12 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 
@@ -52,9 +54,9 @@ func (p *Pass) judgeCopies(pkg *resolve.Package, first, second env.Package) bool
 		}
 	case first.Name != second.Name && pkg.Spec.Exclusive && !twoInstallers:
 		f.Message = fmt.Sprintf("%s and %s unpack to the same files, and the one installed last wins", copyLabel(first), copyLabel(second))
-		if pkg.Spec.Role == tables.Library && pkg.Spec.Provides == "" && len(p.GPUs()) < 2 {
+		if pkg.Spec.Role == tables.Library && pkg.Spec.Provides == "" && len(p.GPUs()) < 2 && p.usesOlder(pkg.Spec, first, second) {
 			f.Severity, f.Symptom = finding.Note, ""
-			f.Message += "; a job on one GPU does not call it"
+			f.Message += "; the newer has all that the older has"
 		}
 	case twoInstallers && (first.Name == second.Name || pkg.Spec.Exclusive):
 		f.Message = fmt.Sprintf("both pip and conda install %s, into the same folder", name)
@@ -66,6 +68,15 @@ func (p *Pass) judgeCopies(pkg *resolve.Package, first, second env.Package) bool
 	}
 	p.report(f)
 	return true
+}
+
+// usesOlder reports whether a framework is built for the older of two variants, so that either has its symbols.
+func (p *Pass) usesOlder(spec *tables.Package, a, b env.Package) bool {
+	if version.Below(b.Version, a.Version) {
+		a = b
+	}
+	frameworks := p.CUDAFrameworks()
+	return len(frameworks) > 0 && !slices.ContainsFunc(frameworks, func(f *resolve.Package) bool { return !version.Same(f.CUDA, spec.Variants[a.Name]) })
 }
 
 func copyLabel(pkg env.Package) string {
