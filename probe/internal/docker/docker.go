@@ -14,7 +14,6 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/shell"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/baseimage"
 	"envcheck/probe/internal/install"
 	"envcheck/probe/internal/spec"
 	"envcheck/probe/internal/text"
@@ -195,10 +194,4 @@ func (b *build) stageNames() string {
 		list = append(list, "...")
 	}
 	return strings.Join(list, ", ")
-}
-
-// Image returns what the image of this name brings. It reports false for one that is not known.
-func Image(ref string, origin env.Origin) (env.Environment, bool) {
-	base, known := baseimage.Lookup(ref, origin)
-	return base.Facts, known
 }
