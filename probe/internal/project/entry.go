@@ -66,7 +66,7 @@ type selection struct {
 
 // selectEntries keeps the entries whose markers hold, one for each package.
 func selectEntries(entries []entry, t *target) selection {
-	s := selection{position: map[string]int{}}
+	s := selection{packages: make([]env.Package, 0, len(entries)), position: make(map[string]int, len(entries))}
 	for _, constraints := range []bool{false, true} {
 		for _, e := range entries {
 			if e.constraint == constraints && s.allows(t, e.marker, e.Package) {
