@@ -38,7 +38,7 @@ func (s *sourceFlags) registerTarget(cmd *cobra.Command, site *siteMatrix) {
 	flags.StringVar(&s.target.Platform, "platform", "", "the target's `OS/ARCH`, as in linux/arm64")
 	flags.StringArrayVar(&s.target.Packages, "package", nil, "add or replace a package: a `SPEC` such as\ntorch==2.4.0+cu121 or python==3.12 (repeats)")
 	flags.StringVar(&s.environment, "env", "", "the `NAME` of the environment, extra, group or build\nstage to check, in a FILE that holds several")
-	flags.StringArrayVar(&s.buildArgs, "build-arg", nil, "set a Dockerfile's ARG: `KEY=VALUE` (repeats)")
+	flags.StringArrayVar(&s.buildArgs, "build-arg", nil, "set a Dockerfile's ARG: `K=V` (repeats)")
 	flags.BoolVar(&s.here, "here", false, "take from this machine what the files do not say")
 	complete(cmd, "gpu", func() []string { return gpuNames(site) })
 	completeNothing(cmd, "driver", "cuda", "cudnn", "platform", "package", "env", "build-arg")
