@@ -201,3 +201,14 @@ func TestTheManualsFrameworkNeedsOnlyData(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherMakersGPUShowsNoWishForCUDA(t *testing.T) {
+	m, _ := matrix.Load()
+	for _, words := range []string{"torch==2.6.0+rocm6.2", "tensorflow-cpu==2.17.0"} {
+		e, options := scenario(t, m, words)
+		e.GPUs = []env.GPU{{Name: "AMD Radeon RX 7900 XTX", Visible: true}}
+		if report, _ := m.Check(e, options); outcome(report) != "unknown" {
+			t.Errorf("%s: got %q, want no finding", words, outcome(report))
+		}
+	}
+}

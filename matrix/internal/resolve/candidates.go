@@ -13,7 +13,7 @@ import (
 // candidates returns every build that one copy of a package may be, likeliest first.
 func (s *Stack) candidates(spec *tables.Package, fact env.Package) []Build {
 	var builds []Build
-	fact = asSeries(spec, fact)
+	fact = s.likeItsCompanions(spec, asSeries(spec, fact))
 	for _, release := range releasesOf(spec, fact) {
 		builds = append(builds, s.buildsOf(spec, fact, release)...)
 	}
@@ -39,6 +39,19 @@ func asSeries(spec *tables.Package, fact env.Package) env.Package {
 	if typed && spec.Role != tables.Library && !fact.FromSource && version.IsNumber(fact.Version) && len(version.Fields(fact.Version)) <= 2 &&
 		!spec.Releases.Has(fact.Version) {
 		fact.Version, fact.Range = "", "=="+fact.Version+".*"
+	}
+	return fact
+}
+
+// likeItsCompanions takes a typed framework to be from conda where a companion is, since conda installs both.
+func (s *Stack) likeItsCompanions(spec *tables.Package, fact env.Package) env.Package {
+	if fact.Basis != env.Typed || fact.Installer != "" || fact.Local != "" {
+		return fact
+	}
+	for _, other := range s.known {
+		if other.spec.FollowsHost && other.spec.Host == spec.Name && other.fact.Installer == env.Conda {
+			fact.Installer, fact.Channel = env.Conda, other.fact.Channel
+		}
 	}
 	return fact
 }

@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -69,6 +70,15 @@ func (g GPU) choose(t *tables.Tables, candidate int) GPU {
 	g.Capability = g.Candidates[min(candidate, len(g.Candidates)-1)]
 	g.Architecture = t.Architecture(g.Capability)
 	return g
+}
+
+// IsForeign reports whether a GPU's name shows another maker.
+func (s *Stack) IsForeign(g GPU) bool {
+	if g.Architecture != nil || len(g.Name) > maxGPUName {
+		return false
+	}
+	names := newGPUNames(s.Tables)
+	return slices.ContainsFunc(names.split(g.Name), names.words.Foreign.Has)
 }
 
 // Label is the GPU's name in a sentence.

@@ -72,6 +72,11 @@ func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release 
 		return slices.Compact(chosen)
 	}
 	var chosen picks
+	if pluginUnknown && s.seesNoGPU(spec) {
+		chosen.add(artifacts, "its seeing no GPU", forCUDA(env.CPU))
+		chosen.add(artifacts, "one of the builds of this version", anyCUDA)
+		return chosen
+	}
 	s.addHinted(&chosen, spec, artifacts, func(env.Package) bool { return true })
 	// Beside a build that loads the system's CUDA, no other build would be installed.
 	if s.addToolkit(&chosen, artifacts) && slices.ContainsFunc(artifacts, loadsSystem) || pluginUnknown {
@@ -82,6 +87,13 @@ func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release 
 		chosen.add(artifacts, "the only build of this version", forCUDA(env.CPU))
 	}
 	return chosen
+}
+
+// seesNoGPU reports whether a framework, or a companion on its behalf, has said that it finds no GPU.
+func (s *Stack) seesNoGPU(spec *tables.Package) bool {
+	return slices.ContainsFunc(s.known, func(c knownCopy) bool {
+		return (c.spec == spec || c.spec.Host == spec.Name) && c.fact.SeesGPU != nil && !*c.fact.SeesGPU
+	})
 }
 
 func (s *Stack) addToolkit(chosen *picks, artifacts []tables.Artifact) bool {

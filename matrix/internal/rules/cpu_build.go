@@ -89,8 +89,10 @@ func (p *Pass) judgeCPUBuild(pkg *resolve.Package) {
 
 // signOfGPUWork returns what shows that a GPU build was meant, and how surely. The severity is "" where nothing does.
 func (p *Pass) signOfGPUWork(pkg *resolve.Package) (finding.Evidence, finding.Severity) {
-	if gpus := p.GPUs(); len(gpus) > 0 {
+	if gpus := slices.DeleteFunc(p.GPUs(), p.IsForeign); len(gpus) > 0 {
 		return fact(gpus[0].Origin, "there is a %s", gpus[0].Label()), finding.Error
+	} else if len(p.GPUs()) > 0 {
+		return finding.Evidence{}, ""
 	}
 	// The machine has been looked at, and has no GPU for the job. Only an image build may yet get one.
 	if machine := p.Env.Machine; p.Target.OS == "darwin" || machine != nil && !machine.Container {
@@ -99,7 +101,7 @@ func (p *Pass) signOfGPUWork(pkg *resolve.Package) (finding.Evidence, finding.Se
 	for _, other := range p.Packages {
 		plugsIn := other.Spec.Host == pkg.Spec.Name && (other.ForCUDA() || other.Spec.NeedsCUDA) && other.Vendor == ""
 		condaRuntime := pkg.Fact.Installer != env.Pip || pkg.Spec.Leads
-		condaRuntime = condaRuntime && other.IsConda() && other.ForCUDA() && (other.Spec.Provides == tables.ProvidesCUDA || other.Spec.Selects)
+		condaRuntime = condaRuntime && (other.IsConda() || other.Spec.Selects && other.Fact.Installer == "") && other.ForCUDA() && (other.Spec.Provides == tables.ProvidesCUDA || other.Spec.Selects)
 		// A companion whose CUDA is only a guess from PyPI's default shows nothing.
 		if plugsIn && (other.Fact.Local != "" || other.Fact.Build != "" || other.Spec.NeedsCUDA) || condaRuntime {
 			return fact(other.Fact.Origin, "%s, a CUDA package, is beside it", other.Label()), finding.Error

@@ -71,7 +71,7 @@ func (t Test) Run(ctx context.Context, installed []env.Package) []env.Smoke {
 		}
 	}
 	if len(outcomes) == 0 {
-		return []env.Smoke{{Skipped: "it needs " + strings.Join(testable, " or ") + ", which is not installed"}}
+		return []env.Smoke{{Skipped: "it needs one of " + strings.Join(testable, ", ") + ", and none is installed"}}
 	}
 	return outcomes
 }
