@@ -160,7 +160,7 @@ func TestReadRefuses(t *testing.T) {
 		"":                                       "in: it is empty; accepted: ",
 		"\ufeff \r\n":                            "in: it is empty",
 		"\x7fELF\x02\x01\x00\x00x":               "in: damaged ELF file",
-		"torch 1.7 is installed":                 `in: not a format that envcheck reads (line 1 is "torch 1.7 is installed"); accepted: `,
+		"lunch 1.7 is installed":                 `in: not a format that envcheck reads (line 1 is "lunch 1.7 is installed"); accepted: `,
 		"six==1.16.0\ntorch==2..4":               `in:2: cannot read "torch==2..4"`,
 		"# packages in environment at /e:\n#\n":  "in: it lists no packages",
 		"[]":                                     "in: it lists no packages",

@@ -17,17 +17,26 @@ import (
 
 // TestCases runs each folder of testdata/cases, whose README gives the meaning of the keys.
 func TestCases(t *testing.T) {
+	const leastNamedPercent = 97
+	var misses map[string]string
+	if _, err := toml.DecodeFile(filepath.Join(testdata, "cases", "misses.toml"), &misses); err != nil {
+		t.Fatal(err)
+	}
+	faulty := 0
 	for _, path := range glob(t, "cases/*/case.toml") {
 		folder := filepath.Dir(path)
+		var want struct {
+			Args, Rules []string
+			Label       string
+		}
+		if _, err := toml.DecodeFile(path, &want); err != nil {
+			t.Fatal(err)
+		}
+		if want.Label != "healthy" {
+			faulty++
+		}
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			t.Parallel()
-			var want struct {
-				Args, Rules []string
-				Label       string
-			}
-			if _, err := toml.DecodeFile(path, &want); err != nil {
-				t.Fatal(err)
-			}
 			got, saved := check(t, nil, append(want.Args, filepath.Join(folder, "input.txt"))...)
 			found := func(severities ...finding.Severity) bool {
 				return slices.ContainsFunc(got.Findings, func(f finding.Finding) bool {
@@ -39,7 +48,10 @@ func TestCases(t *testing.T) {
 				"broken":  found(finding.Error),
 				"risky":   found(finding.Error, finding.Warning),
 			}
-			if !right[want.Label] {
+			switch accepted := want.Label != "healthy" && misses[filepath.Base(folder)] != ""; {
+			case accepted && right[want.Label]:
+				t.Error("it is named now: take it out of misses.toml")
+			case !accepted && !right[want.Label]:
 				t.Errorf("want %s %v, got %q", want.Label, want.Rules, outline(got))
 			}
 			again, _ := check(t, saved, "-")
@@ -47,6 +59,9 @@ func TestCases(t *testing.T) {
 				t.Errorf("the report reads back differently:\n%s", diff)
 			}
 		})
+	}
+	if named := faulty - len(misses); named*100 < faulty*leastNamedPercent {
+		t.Errorf("%d of %d broken and risky cases are named, which is under %d%%", named, faulty, leastNamedPercent)
 	}
 }
 

@@ -49,7 +49,7 @@ var rowKinds = []rowKind{
 	{"conda list --explicit", explicitRow, explicitRow, false},
 	{"conda list --export", condaPinRow, condaPinRow, false},
 	{"pip freeze", pinRow, pinRow, true},
-	{"pip list", unmistakablePipRow, pipRow, true},
+	{"pip list", fullPipRow, pipRow, true},
 	{"conda list", builtCondaRow, unmistakableCondaRow, false},
 }
 
@@ -63,6 +63,11 @@ func pinRow(line string) (spec.Requirement, bool) {
 		return spec.Requirement{}, false
 	}
 	r, ok := (&freezeParser{}).row(strings.TrimPrefix(line, "- "))
+	return r, ok && !isShortened(r)
+}
+
+func fullPipRow(line string) (spec.Requirement, bool) {
+	r, ok := unmistakablePipRow(line)
 	return r, ok && !isShortened(r)
 }
 
@@ -143,7 +148,8 @@ func isTyped(line string, r spec.Requirement) bool {
 		return false
 	}
 	name, _ := spec.CutName(strings.TrimPrefix(line, "- "))
-	return strings.EqualFold(name, "py"+r.Name) || names.IsMachinePart(r.Name)
+	isVariable := strings.Contains(name, "_") && name == strings.ToUpper(name)
+	return isVariable || strings.EqualFold(name, "py"+r.Name) || names.IsMachinePart(r.Name)
 }
 
 func (r *run) appendTo(found []fragment.Fragment) []fragment.Fragment {

@@ -3,7 +3,6 @@ package paste
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/fragment"
@@ -25,11 +24,9 @@ func (s *scanner) assemble(fragments []fragment.Fragment) env.Environment {
 	for _, f := range fragments {
 		parts = append(parts, part{f.Facts, f.First, f.First, true})
 	}
-	usesCUDA := slices.ContainsFunc(s.sightings, func(x sighting) bool {
-		return (x.fact == factCUDA || x.fact == factCuDNN) && x.basis != env.Mentioned
-	})
+	meansGPU := s.meansGPUPackage(fragments)
 	for _, x := range s.sightings {
-		if facts, ok := s.factsOf(x, usesCUDA); ok {
+		if facts, ok := s.factsOf(x, meansGPU(x.pkg)); ok {
 			parts = append(parts, part{facts, x.line, x.paragraph, x.field})
 		}
 	}
@@ -37,6 +34,7 @@ func (s *scanner) assemble(fragments []fragment.Fragment) env.Environment {
 	end, remarks := firstEnvironment(parts)
 	parts = slices.DeleteFunc(parts, func(p part) bool { return p.line >= end })
 	sharpen(parts)
+	followCommands(parts)
 	e := overlayAll(parts)
 	e.GPUs = s.gpus(e.GPUs, fragments, end)
 	for _, x := range s.sightings {
@@ -60,13 +58,13 @@ func overlayAll(parts []part) env.Environment {
 }
 
 // factsOf reports false for a sighting that is no fact by itself.
-func (s *scanner) factsOf(x sighting, usesCUDA bool) (env.Environment, bool) {
+func (s *scanner) factsOf(x sighting, meansGPU bool) (env.Environment, bool) {
 	var e env.Environment
 	origin := s.origin(x.line, x.basis)
 	component := &env.Component{Version: x.value, Origin: origin}
 	switch x.fact {
 	case factPackage:
-		p := packageOf(x, usesCUDA)
+		p := packageOf(x, meansGPU)
 		p.Origin = origin
 		e.Packages = []env.Package{p}
 	case factCUDA:
@@ -90,54 +88,4 @@ func (s *scanner) factsOf(x sighting, usesCUDA bool) (env.Environment, bool) {
 		return e, false
 	}
 	return e, true
-}
-
-func packageOf(x sighting, usesCUDA bool) env.Package {
-	if x.value != "" && !isDigit(x.value[0]) {
-		return env.Package{Name: x.pkg, Range: x.value}
-	}
-	version, build, _ := strings.Cut(x.value, "=")
-	p := spec.Pinned(x.pkg, version)
-	if build != "" {
-		p.Build, p.Installer = build, env.Conda
-	}
-	if l := x.label; l != nil && usesCUDA && (l.GPUBefore == "" || slices.Compare(numbers(p.Version), numbers(l.GPUBefore)) < 0) {
-		p.Name = l.GPUPackage
-	}
-	// People say 1.12 for 1.12.1 too.
-	if x.basis != env.Observed && build == "" && spec.IsDotted(p.Version) && strings.Count(p.Version, ".") == 1 && !strings.Contains(p.Name, "cuda") {
-		p.Version, p.Range = "", "=="+p.Version+".*"
-	}
-	return p
-}
-
-func numbers(version string) []int {
-	var all []int
-	for part := range strings.SplitSeq(version, ".") {
-		n := 0
-		for _, digit := range part[:runEnd(part, 0, isDigit)] {
-			n = n*10 + int(digit-'0')
-		}
-		all = append(all, n)
-	}
-	return all
-}
-
-// sharpen completes a typed "1.12" from the first exact version in the report that it may stand for.
-func sharpen(parts []part) {
-	exact := map[[2]string]string{}
-	for _, part := range slices.Backward(parts) {
-		for _, p := range part.facts.Packages {
-			if fields := strings.SplitN(p.Version, ".", 3); len(fields) == 3 && p.Basis != env.Mentioned {
-				exact[[2]string{p.Name, "==" + fields[0] + "." + fields[1] + ".*"}] = p.Version
-			}
-		}
-	}
-	for _, part := range parts {
-		for i, p := range part.facts.Packages {
-			if version, ok := exact[[2]string{p.Name, p.Range}]; ok && p.Basis == env.Typed {
-				part.facts.Packages[i].Version, part.facts.Packages[i].Range = version, ""
-			}
-		}
-	}
 }

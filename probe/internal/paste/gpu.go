@@ -152,12 +152,12 @@ func withoutCount(s string, start, end int) (int, int) {
 }
 
 func (n gpuName) continues(s string, start, end int, r role) bool {
-	gap := strings.Trim(s[n.end:start], " -_®™")
+	const mostWords = 8
 	switch {
-	case r == 0 || gap != "":
+	case r == 0 || n.words == mostWords || strings.Trim(s[n.end:start], " -_®™") != "":
 		return false
 	case r&variant != 0 && end-start == 1: // not the x of "x 2", nor the v of "v2"
-		return n.roles&model != 0 && (!hasDigit(s[n.start:n.end]) || s[start] == 'd')
+		return n.roles&(model|variant) == model && (!hasDigit(s[n.start:n.end]) || s[start] == 'd')
 	}
 	return r&model == 0 || !hasDigit(s[start:end]) || !hasDigit(s[n.start:n.end])
 }

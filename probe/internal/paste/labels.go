@@ -34,7 +34,7 @@ func readLabels(s *scanner, l line) bool {
 	i, carried := r.readAnswers()
 	for i < len(l.lower) {
 		end := wordEnd(l.lower, i)
-		if (isLetter(l.lower[i]) || l.lower[i] >= 0x80) && !r.isInsideName(i) {
+		if isLetter(l.lower[i]) || l.lower[i] >= 0x80 {
 			end = max(end, r.readAt(i, &carried))
 		}
 		i = end
@@ -87,6 +87,9 @@ func (r *labelReader) isInsideName(i int) bool {
 // readAt reads a label at i and its value, and returns their end. carried holds labels that an earlier heading joined.
 func (r *labelReader) readAt(i int, carried *[]*label) int {
 	first, end := known().labels.longest(r.lower, i)
+	if r.isInsideName(i) && (end == 0 || first.Fact != factArch && first.Fact != factWSL) { // a kernel's name has those
+		return 0
+	}
 	if stop := r.readPackage(i, end); stop > 0 {
 		return stop
 	}
@@ -178,6 +181,10 @@ func (r *labelReader) readValues(chain []*label, start, end int, field bool) (st
 			c.fact, c.basis = factLoadedCuDNN, env.Observed // only a program writes it as one number
 		}
 		c.value, c.field = value, field && (start == end || strings.ContainsAny(gap, ":=|>") || from+size == len(r.lower) || strings.Contains(gap, "  "))
+		c.faint = isWhole && c.fact == factCUDA && !c.field
+		if strings.Contains(gap, "==") {
+			c.label = nil // a pin names the very package
+		}
 		if at(rest, size) == '+' && !isAlnum(at(rest, size+1)) {
 			c.basis = env.Mentioned
 		}

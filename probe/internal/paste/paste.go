@@ -33,10 +33,9 @@ func Read(name, text string, listings Lister) (string, env.Environment, bool) {
 			text = strings.Join(lines, "\n")
 		}
 	}
-	nothing := func(*fragment.Fragment, string) string { return "" }
-	claimLines(tools.Find(name, text), nothing)
+	claimLines(tools.Find(name, text), typedAfter)
 	claimLines(install.Find(name, text), proseAround)
-	claimLines(listings(text), nothing)
+	claimLines(listings(text), func(*fragment.Fragment, string) string { return "" })
 	s := scan(name, text)
 	fragments = append(fragments, s.fragments...)
 	if len(fragments) == 0 && !s.statesFacts() {
@@ -70,6 +69,14 @@ func (s *scanner) statesFacts() bool {
 		}
 		return !x.faint && x.basis != env.Mentioned && (x.pkg != "" || !x.fact.isDetail())
 	})
+}
+
+// typedAfter returns what a person has added to a tool's one line, as in "release 12.6, V12.6.85; cuDNN 9.1".
+func typedAfter(f *fragment.Fragment, text string) string {
+	if i := strings.IndexAny(text, ";/"); i >= 0 && f.First == f.Last && f.Facts.Toolkit != nil {
+		return text[i:]
+	}
+	return ""
 }
 
 var commandStart = lazy(`\b(?:python[\d.]* -m |uv )?(?:pip[\d.]*|conda|(?:micro)?mamba|apt(?:-get)?|docker|podman|poetry|pixi|uv) (?:install|create|add|run|pull)\b`)
