@@ -56,6 +56,12 @@ func outlineFacts(e env.Environment) string {
 }
 
 var pasted = [][2]string{
+	{"I have an RTX 4080. My old GTX 680 was quiet.", "gpu RTX 4080"},
+	{"torch 2.2.1 (pip)", "torch 2.2.1 pip"},
+	{"torch 2.2.0 (compiled with CUDA 11.8)\nCUDA: 12.4", "cuda 12.4; torch 2.2.0 for 11.8"},
+	{"Compiled with CUDA 11.8\ntorch 2.2.0", "cuda 11.8; torch 2.2.0"},
+	{"numpy   ✅ 2.1.1>=1.23.0", "numpy 2.1.1"},
+	{"index; name; driver_version\n0; Tesla T4; 535.104.05", "gpu Tesla T4 @observed; driver 535.104.05 @observed"},
 	{"torch version 0.4.1\nGPU: 2x RTX2080 ti", "gpu RTX2080 ti; torch 0.4.1"},
 	{"- **PyTorch**: `1.7.1+cu110`\n- **CUDA** --> 11.0\n- cuDNN = 8.0.5", "cuda 11.0; cudnn 8.0.5; torch 1.7.1 cu110"},
 	{"TF2.2 on win10, cuda10.1 cudnn7.65, GTX1660Ti", "windows; gpu GTX1660Ti; cuda 10.1; cudnn 7.6.5; tensorflow ==2.2.*"},

@@ -1,6 +1,9 @@
 package env
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Origin says where a fact came from and how far it can be trusted.
 type Origin struct {
@@ -24,6 +27,15 @@ const (
 )
 
 var weakestFirst = []Basis{Mentioned, Declared, Typed, Installed, Observed, Probed, Flag}
+
+// UnmarshalText refuses an unknown basis, since its weight would be a guess.
+func (b *Basis) UnmarshalText(text []byte) error {
+	if len(text) > 0 && !slices.Contains(weakestFirst, Basis(text)) {
+		return fmt.Errorf("the basis %.40q is none of %q", text, weakestFirst)
+	}
+	*b = Basis(text)
+	return nil
+}
 
 // Beats reports whether b is stronger evidence than other.
 func (b Basis) Beats(other Basis) bool {

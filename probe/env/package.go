@@ -14,6 +14,8 @@ type Package struct {
 	CUDA string `json:"cuda,omitempty"`
 	// CUDAFrom marks a CUDA that a check worked out, and says from what. Each check works it out again.
 	CUDAFrom string `json:"cuda_from,omitempty"`
+	// MinCapability is the oldest GPU that the build runs on, where its maker states that and no list of kernels.
+	MinCapability string `json:"min_capability,omitempty"`
 	// Installer is empty where the input leaves it open, and then a bare version may be any build.
 	Installer Installer `json:"installer,omitempty"`
 	// Build is conda's build string.
@@ -22,6 +24,8 @@ type Package struct {
 	Channel string `json:"channel,omitempty"`
 	// Indexes holds the wheel's URL, or the indexes and find-links that pip was given, without credentials.
 	Indexes []string `json:"indexes,omitempty"`
+	// SoleIndex is set where the installer takes it from its one index, and never from PyPI.
+	SoleIndex bool `json:"sole_index,omitempty"`
 	// Extras holds the extras that were asked for, normalised: "cuda12" for jax[cuda12].
 	Extras []string `json:"extras,omitempty"`
 	// FromSource marks an editable install or one from a repository, which is no published build.

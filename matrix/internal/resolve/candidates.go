@@ -17,20 +17,27 @@ func (s *Stack) candidates(spec *tables.Package, fact env.Package) []Build {
 	for _, release := range releasesOf(spec, fact) {
 		builds = append(builds, s.buildsOf(spec, fact, release)...)
 	}
-	// Out of a range, a name or a tag allows only the releases that were built for its CUDA.
-	if unbuilt := func(b Build) bool { return b.ForCUDA() && b.Source == "" }; fact.Version == "" {
-		if built := slices.DeleteFunc(slices.Clone(builds), unbuilt); len(built) > 0 {
-			builds = built
-		}
+	if fact.Version != "" {
+		return builds
 	}
-	// Out of a range, pip with no other index can take only what PyPI has.
-	if fact.Version == "" && fact.Installer == env.Pip && len(fact.Indexes) == 0 {
-		onPyPI := func(b Build) bool { return slices.ContainsFunc(s.listedArtifacts(spec, b.Version), isPyPI) }
-		if slices.ContainsFunc(builds, onPyPI) {
-			builds = slices.DeleteFunc(builds, func(b Build) bool { return !onPyPI(b) })
-		}
+	// Out of a range, a name or a tag allows only the releases that were built for its CUDA.
+	builds = preferring(builds, func(b Build) bool { return !b.ForCUDA() || b.Source != "" })
+	switch {
+	case fact.Installer != env.Pip:
+	case fact.SoleIndex:
+		builds = preferring(builds, func(b Build) bool { return b.Why == byIndex })
+	case len(fact.Indexes) == 0:
+		builds = preferring(builds, func(b Build) bool { return slices.ContainsFunc(s.listedArtifacts(spec, b.Version), isPyPI) })
 	}
 	return builds
+}
+
+// preferring keeps the builds that fit, unless none does.
+func preferring(builds []Build, fits func(Build) bool) []Build {
+	if !slices.ContainsFunc(builds, fits) {
+		return builds
+	}
+	return slices.DeleteFunc(builds, func(b Build) bool { return !fits(b) })
 }
 
 // asSeries turns a typed "1.13" into the range of its patch releases, where the matrix tells those apart.

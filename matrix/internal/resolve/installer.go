@@ -16,6 +16,8 @@ type pick struct {
 
 type picks []pick
 
+const byIndex = "its index"
+
 // add appends the artifacts that fit and are not there yet.
 func (p *picks) add(artifacts []tables.Artifact, why string, fits func(tables.Artifact) bool) bool {
 	found := false
@@ -109,10 +111,13 @@ func (s *Stack) choosePip(spec *tables.Package, fact env.Package, wheels []table
 		}
 		// Where the matrix has no builds to go by, or the URL is the wheel's own, the URL is all there is.
 		unlisted := len(wheels) == 0 && (spec.Role == tables.Framework || spec.FollowsHost || spec.TiedToHost) || strings.HasSuffix(index, ".whl")
-		if chosen.add(wheels, "its index", forCUDA(cuda)) {
+		if chosen.add(wheels, byIndex, forCUDA(cuda)) {
 			return chosen
-		} else if unlisted {
-			return picks{{tables.Wheel, cuda, "its index"}}
+		}
+		if unlisted {
+			return picks{{tables.Wheel, cuda, byIndex}}
+		} else if fact.SoleIndex && (spec.Role == tables.Framework || spec.FollowsHost) {
+			return picks{{tables.Wheel, cuda, "its only index, for which the matrix lists no such release"}}
 		}
 	}
 	pypi := slices.IndexFunc(wheels, isPyPI)

@@ -24,6 +24,8 @@ type Stack struct {
 	Code []*Code
 
 	known []knownCopy
+	// needs is shared by every reading, each of which asks for the same ones.
+	needs map[needKey]Mismatch
 }
 
 type knownCopy struct {
@@ -33,7 +35,7 @@ type knownCopy struct {
 
 // New returns the likeliest reading of an environment.
 func New(t *tables.Tables, e *env.Environment) *Stack {
-	s := &Stack{Env: e, Tables: t, Target: tables.Target{OS: "linux", Arch: "amd64"}}
+	s := &Stack{Env: e, Tables: t, Target: tables.Target{OS: "linux", Arch: "amd64"}, needs: map[needKey]Mismatch{}}
 	if e.Platform != nil {
 		s.Target = tables.Target{OS: cmp.Or(e.Platform.OS, s.Target.OS), Arch: cmp.Or(e.Platform.Arch, s.Target.Arch)}
 	}
@@ -91,7 +93,7 @@ func (s *Stack) addPulled(by knownCopy, add func(env.Package)) {
 		if !present(name) && by.fact.Basis != env.Installed { // a listing would show it
 			_, wanted := by.spec.NeedOn(name, by.fact.Version, "", s.Target)
 			add(env.Package{Name: name, Range: wanted, Installer: by.fact.Installer, Channel: by.fact.Channel, Indexes: by.fact.Indexes,
-				SeesGPU: by.fact.SeesGPU, Origin: env.Origin{Source: "comes with " + by.fact.Name, Basis: by.fact.Basis}})
+				SoleIndex: by.fact.SoleIndex, SeesGPU: by.fact.SeesGPU, Origin: env.Origin{Source: "comes with " + by.fact.Name, Basis: by.fact.Basis}})
 		}
 	}
 	if by.fact.Basis != env.Declared {
@@ -100,7 +102,7 @@ func (s *Stack) addPulled(by knownCopy, add func(env.Package)) {
 	for _, name := range by.spec.Pulls.List() {
 		if !present(name) && (by.fact.Installer == env.Conda || !s.Tables.Package(name).CondaOnly) {
 			add(env.Package{Name: name, Installer: by.fact.Installer, Channel: by.fact.Channel, Indexes: by.fact.Indexes,
-				Origin: env.Origin{Source: "comes with " + by.fact.Name, Basis: env.Declared}})
+				SoleIndex: by.fact.SoleIndex, Origin: env.Origin{Source: "comes with " + by.fact.Name, Basis: env.Declared}})
 		}
 	}
 }

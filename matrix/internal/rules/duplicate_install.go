@@ -59,7 +59,10 @@ func (p *Pass) judgeCopies(pkg *resolve.Package, first, second env.Package) bool
 			f.Message += "; the newer has all that the older has"
 		}
 	case twoInstallers && (first.Name == second.Name || pkg.Spec.Exclusive):
-		f.Message = fmt.Sprintf("both pip and conda install %s, into the same folder", name)
+		f.Message = fmt.Sprintf("both pip and conda install %s", name)
+		if first.Path != "" && first.Path == second.Path {
+			f.Message += ", into the same folder"
+		}
 	case first.Name == second.Name && first.Version != "" && second.Version != "" && copyLabel(first) != copyLabel(second):
 		f.Message = fmt.Sprintf("the input lists both %s and %s, and only one can be imported", copyLabel(first), copyLabel(second))
 		f.Fix = "Keep one of the two."

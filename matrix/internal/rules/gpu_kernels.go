@@ -6,6 +6,7 @@ import (
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/version"
 )
 
 const slowStart = "a first start that takes many minutes"
@@ -22,6 +23,7 @@ var gpuKernels = &Rule{
 				continue
 			}
 			if pkg.Cubins == "" && pkg.PTX == "" {
+				p.judgeMinCapability(pkg, generations)
 				p.skip("the matrix of %s does not list the kernels of %s for CUDA %s", p.Tables.Date(), pkg.Label(), pkg.CUDA)
 				continue
 			}
@@ -36,6 +38,24 @@ var gpuKernels = &Rule{
 			}
 		}
 	},
+}
+
+// judgeMinCapability can only fail a build: its oldest GPU says nothing of its newest.
+func (p *Pass) judgeMinCapability(pkg *resolve.Package, generations [][]resolve.GPU) {
+	oldest := pkg.Fact.MinCapability
+	for _, gpus := range generations {
+		if gpu := gpus[0]; oldest != "" && version.Below(gpu.Capability, oldest) {
+			p.report(finding.Finding{
+				Severity: finding.Error,
+				Subject:  pkg.Spec.Name,
+				GPUs:     gpuNames(gpus),
+				Message:  fmt.Sprintf("%s has no kernels for the %s (%s)", pkg.Label(), gpu.Label(), gpu.Capability),
+				Evidence: []finding.Evidence{fact(pkg.Fact.Origin, "this build is for compute capability %s or later", oldest), gpuFact(gpu)},
+				Symptom:  p.symptom(pkg, "no kernel image is available for execution on the device"),
+				Fix:      fmt.Sprintf("Use an older image, or install a build of %s that has kernels for %s.", pkg.Fact.Name, gpu.Capability),
+			})
+		}
+	}
 }
 
 func (p *Pass) judgeListedKernels(pkg *resolve.Package, gpus []resolve.GPU) {

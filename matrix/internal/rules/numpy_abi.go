@@ -2,10 +2,12 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
 )
 
 const numpyName = "numpy"
@@ -23,6 +25,11 @@ var numpyABI = &Rule{
 			f.Fix = fmt.Sprintf("Use NumPy %s, or a release of %s that is built for NumPy %s.", inWords(mismatch.Wanted), pkg.Fact.Name, version.Major(numpy.Version))
 			if pkg.Custom {
 				f.Severity = finding.Warning
+			}
+			if !slices.ContainsFunc(p.Env.Packages, func(named env.Package) bool { return named.Name == numpyName }) {
+				f.Severity, f.Breaks = finding.Note, nil
+				f.Message = fmt.Sprintf("%s needs NumPy %s, which the input does not pin; a new install may bring %s",
+					pkg.Label(), inWords(mismatch.Wanted), numpy.Version)
 			}
 			p.reportAbout(f)
 		})

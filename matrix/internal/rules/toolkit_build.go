@@ -7,6 +7,7 @@ import (
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
 )
 
 const noNVCC = "no nvcc was found or given"
@@ -28,7 +29,7 @@ var toolkitBuild = &Rule{
 				Symptom:  "CUDA_HOME environment variable is not set, or nvcc: not found",
 				Fix:      "Install the CUDA toolkit (a devel image, or conda's cuda-nvcc), and point CUDA_HOME at it.",
 			})
-		case nvcc == nil:
+		case nvcc == nil, nvcc.Basis == env.Mentioned && !p.requires(RequireNVCC):
 			p.skip(noNVCC)
 		default:
 			if !p.judgeNVCCForFrameworks(nvcc) {
@@ -58,7 +59,11 @@ func (p *Pass) judgeNVCCForFrameworks(nvcc *resolve.Library) bool {
 				nvcc.Label, pkg.Label(), pkg.CUDA)
 			f.Symptom = p.symptom(pkg, "a failed extension build")
 			f.Fix = fmt.Sprintf("To build extensions, install the CUDA %s toolkit and point CUDA_HOME at it.", pkg.CUDA)
-			p.reportAbout(cannotBuild(f, pkg.Spec.Name))
+			result := cannotBuild(f, pkg.Spec.Name)
+			if p.mayBeDrivers(nvcc) {
+				result.Severity = finding.Note
+			}
+			p.reportAbout(result)
 			return true
 		case !version.Same(nvcc.Version, pkg.CUDA):
 			f.Severity, f.Subject = finding.Note, RequireNVCC
@@ -67,6 +72,13 @@ func (p *Pass) judgeNVCCForFrameworks(nvcc *resolve.Library) bool {
 		}
 	}
 	return false
+}
+
+// mayBeDrivers reports whether a typed "CUDA" is likely copied from nvidia-smi, with nothing beside it to compile.
+func (p *Pass) mayBeDrivers(nvcc *resolve.Library) bool {
+	extensions := p.Select(func(pkg *resolve.Package) bool { return pkg.Spec.Host != "" && !pkg.Spec.FollowsHost })
+	return nvcc.Basis == env.Typed && p.Driver.CUDA != "" && version.Same(nvcc.Version, p.Driver.CUDA) &&
+		len(extensions) == 0 && !p.requires(RequireNVCC)
 }
 
 func (p *Pass) judgeNVCCForGPUs(nvcc *resolve.Library) {

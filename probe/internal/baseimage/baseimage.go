@@ -124,6 +124,7 @@ func (v values) base() Base {
 	}
 	if r, err := spec.Parse(v.known["framework"]); err == nil {
 		r.Origin, r.CUDA, r.FromSource = v.originOf("framework"), v.known["built_for"], v.known["installer"] == "source"
+		r.MinCapability = v.known["min_capability"]
 		if !r.FromSource {
 			r.Installer, r.Channel = env.Installer(v.known["installer"]), v.known["channel"]
 		}

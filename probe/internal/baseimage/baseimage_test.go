@@ -55,7 +55,7 @@ func TestImage(t *testing.T) {
 }
 
 func TestEveryRowNamesItsSourceAndOnlyKnownKeys(t *testing.T) {
-	keys := strings.Fields("if source unverified toolkit nvcc cudnn python system_python framework built_for installer channel companions variables")
+	keys := strings.Fields("if source unverified toolkit nvcc cudnn python system_python framework built_for min_capability installer channel companions variables")
 	rows := slices.Clone(load().Systems)
 	for _, f := range load().Image {
 		rows = append(rows, f.Rows...)

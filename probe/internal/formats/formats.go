@@ -10,6 +10,7 @@ import (
 	"envcheck/probe/env"
 	"envcheck/probe/internal/project"
 	"envcheck/probe/internal/text"
+	"envcheck/probe/internal/tools"
 )
 
 // formats is tried in order, so one with a sure mark goes before one that is known only by the shape of its lines.
@@ -66,6 +67,9 @@ type Document struct {
 func Read(d Document) (string, env.Environment, error) {
 	if strings.TrimSpace(d.Text) == "" {
 		return "", env.Environment{}, Refuse(d.Name, errors.New("it is empty"))
+	}
+	if tools.StartsWithCSV(d.Text) { // with semicolons, its rows look like requirements with markers
+		return readPasted(d)
 	}
 	for _, f := range formats {
 		e, err := f.read(d)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"strings"
 
@@ -53,6 +54,9 @@ func jsonError(d Document, start int, err error) error {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s: %s must be %s, found %s",
 			d.source(lineAt(d, start+int(mismatch.Offset)-1)), mismatch.Field, jsonKind(mismatch.Type), mismatch.Value)
+	}
+	if !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s: %w", d.Name, err)
 	}
 	return fmt.Errorf("%s: malformed JSON: it is cut short", d.source(lineAt(d, len(d.Text)-1)))
 }

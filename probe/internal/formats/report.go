@@ -136,6 +136,8 @@ func checkPackage(p env.Package) error {
 	}
 	var c factChecker
 	c.want("cuda", p.CUDA, `a version or "cpu"`, func(s string) bool { return s == env.CPU || spec.IsDotted(s) })
+	c.want("min_capability", p.MinCapability, "a compute capability", isCapability)
+	c.want("installer", string(p.Installer), `"pip" or "conda"`, func(s string) bool { return s == string(env.Pip) || s == string(env.Conda) })
 	// Conda, and the metadata of a package on disk, may have any version at all.
 	if p.Installer != env.Conda && p.Path == "" {
 		c.want("version", p.Version, "a version", func(s string) bool { return s == "custom" || spec.IsListedVersion(s) })

@@ -124,7 +124,9 @@ func (c *command) pipInstall(o options) {
 		if p.Installer = env.Pip; !known || o.has("--no-index") && len(indexes) == 0 {
 			p.Installer = "" // any build
 		}
-		p.Indexes = slices.Concat(indexes, p.Indexes)
+		sole := p.SoleIndex || c.passesOverPyPI(o)
+		p.Indexes = slices.Concat(indexes, slices.DeleteFunc(slices.Clone(p.Indexes), func(url string) bool { return slices.Contains(indexes, url) }))
+		p.SoleIndex = sole && known && len(p.Indexes) == 1
 	}
 	replace := o.has("-U", "--upgrade", "--force-reinstall", "--force", "--reinstall", "-I", "--ignore-installed")
 	for _, file := range o.values("-r", "--requirement", "--requirements") {
@@ -147,6 +149,13 @@ func (c *command) pipInstall(o options) {
 		}
 		c.install(p, replace || p.Basis == env.Mentioned && c.doubt == 0)
 	}
+}
+
+// passesOverPyPI reports whether an index takes PyPI's place. uv stays with the first index that has a package.
+func (c *command) passesOverPyPI(o options) bool {
+	set := func(name string) bool { return c.Variables[name] != "" }
+	return o.has("-i", "--index-url", "--no-index", "--index", "--default-index", "--torch-backend") ||
+		slices.ContainsFunc([]string{"PIP_INDEX_URL", "UV_INDEX_URL", "UV_INDEX", "UV_DEFAULT_INDEX", "UV_TORCH_BACKEND"}, set)
 }
 
 // pipIndexes returns where pip looks besides PyPI, and whether that is all known.

@@ -62,14 +62,14 @@ func withBuildDetails(p env.Package, losers []env.Package) env.Package {
 		p.CUDA, p.CUDAFrom = loser.CUDA, loser.CUDAFrom
 	}
 	if len(p.Indexes) == 0 {
-		p.Indexes = loser.Indexes
+		p.Indexes, p.SoleIndex = loser.Indexes, loser.SoleIndex
 	}
 	p.Version, p.Local, p.Path = cmp.Or(p.Version, loser.Version), cmp.Or(p.Local, loser.Local), cmp.Or(p.Path, loser.Path)
 	p.Build, p.Channel = cmp.Or(p.Build, loser.Build), cmp.Or(p.Channel, loser.Channel)
 	if len(p.Extras) == 0 {
 		p.Extras = loser.Extras
 	}
-	p.SeesGPU = cmp.Or(p.SeesGPU, loser.SeesGPU)
+	p.SeesGPU, p.MinCapability = cmp.Or(p.SeesGPU, loser.SeesGPU), cmp.Or(p.MinCapability, loser.MinCapability)
 	p.FromSource = p.FromSource || loser.FromSource
 	return p
 }

@@ -25,7 +25,9 @@ type labelReader struct {
 	system bool
 	// unanswered holds the labels of this line that have no value in it.
 	unanswered []*label
-	found      bool
+	// named is the last package whose version this line has given.
+	named string
+	found bool
 }
 
 // readLabels reports whether the line holds a fact.
@@ -43,6 +45,8 @@ func readLabels(s *scanner, l line) bool {
 		c := claim{fact: factGPU, value: l.text[name.start:name.end], faint: !name.sure}
 		if c.field = name.start >= r.gpuFrom; c.field {
 			c.basis = r.gpuBasis
+		} else if r.followsPast(name.start) {
+			c.basis = env.Mentioned
 		}
 		r.record(c, name.start)
 	}
@@ -190,6 +194,7 @@ func (r *labelReader) readValues(chain []*label, start, end int, field bool) (st
 		}
 		r.record(c, start)
 		end, answered = from+size, answered+1
+		r.readBracketedInstaller(c, end)
 	}
 	return end, answered
 }
@@ -199,6 +204,12 @@ func (r *labelReader) claimOf(l *label) claim {
 	if r.banner != nil {
 		if other, ok := r.banner.Relabel[l.Fact]; ok {
 			c.fact, c.pkg = other, r.banner.Package
+		}
+	}
+	// "Built with CUDA" is about the package before it in the line, or else about the toolkit.
+	if c.fact == factBuildCUDA && c.pkg == "" {
+		if c.pkg = r.named; c.pkg == "" {
+			c.fact = factCUDA
 		}
 	}
 	if l.GPUPackage == "" {
@@ -277,5 +288,8 @@ func (r *labelReader) record(c claim, offset int) {
 	}
 	c.basis = cmp.Or(c.basis, env.Typed)
 	r.found = true
+	if c.fact == factPackage {
+		r.named = c.pkg
+	}
 	r.add(c)
 }

@@ -89,7 +89,8 @@ func followCommands(parts []part) {
 		for i := range part.facts.Packages {
 			p := &part.facts.Packages[i]
 			if asked := commands[p.Name]; len(asked) == 1 && asked[0].Version+asked[0].Range == "" && p.Basis == env.Typed && p.Installer == "" && p.Local == "" {
-				p.Installer, p.Channel, p.Indexes = asked[0].Installer, asked[0].Channel, asked[0].Indexes
+				p.Installer, p.Channel = asked[0].Installer, asked[0].Channel
+				p.Indexes, p.SoleIndex = asked[0].Indexes, asked[0].SoleIndex
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"envcheck/probe/env"
 )
@@ -232,7 +233,7 @@ func valueStart(s string, i int) int {
 			i += len("->")
 		case strings.IndexByte(" :=|*`'\"()[]-_@?", s[i]) >= 0, s[i] == '.' && (at(s, i-1) == '.' || at(s, i+1) == '_' || at(s, i+1) == 'v'):
 			i++
-		case strings.HasPrefix(s[i:], "→"), strings.HasPrefix(s[i:], "–"), strings.HasPrefix(s[i:], "│"):
+		case s[i] >= utf8.RuneSelf && strings.ContainsRune("→–│✅❌✔✓", []rune(s[i:min(len(s), i+utf8.UTFMax)])[0]):
 			i = wordEnd(s, i)
 		default:
 			_, end := known().fillers.longest(s, i)

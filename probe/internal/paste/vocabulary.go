@@ -22,7 +22,7 @@ type vocabulary struct {
 	Message                          []*message
 	Majors                           map[fact][2]int
 	Answers, Installers              map[string]string
-	GPU                              struct{ Brands, Variants, Before, After []string }
+	GPU                              struct{ Brands, Variants, Before, After, Past []string }
 
 	labels  phrases[*label]
 	fillers phrases[bool]

@@ -119,7 +119,7 @@ func (s *selection) narrow(p *env.Package, other env.Package) {
 		*p = other
 	case other.FromSource, other.Version != "" && (p.Version == "" || p.Local == "") && !p.FromSource:
 		if len(other.Indexes) == 0 && !other.FromSource {
-			other.Indexes = p.Indexes
+			other.Indexes, other.SoleIndex = p.Indexes, p.SoleIndex
 		}
 		*p = other
 	case p.Version == "" && len(p.Range) < maxRange && p.Range != other.Range:

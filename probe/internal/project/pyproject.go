@@ -187,7 +187,7 @@ func (r *pyprojectReader) location(name string, table any, index string) entry {
 		if !defined && pep503.Normalize(index) != "pypi" {
 			r.err = cmp.Or(r.err, r.skip(from.Source, name, errors.New("its index "+text.Excerpt(index)+" is not defined")))
 		} else if url != "" {
-			from.Indexes = []string{text.PublicURL(url)}
+			from.Indexes, from.SoleIndex = []string{text.PublicURL(url)}, true
 		}
 	}
 	return from
@@ -223,7 +223,7 @@ func (r *pyprojectReader) resolve(t *target) selection {
 
 // supply makes p come from this location.
 func (e entry) supply(p *env.Package) {
-	p.Indexes, p.FromSource = e.Indexes, e.FromSource
+	p.Indexes, p.SoleIndex, p.FromSource = e.Indexes, e.SoleIndex, e.FromSource
 	if e.Version != "" {
 		p.Version, p.Local, p.Range = e.Version, e.Local, ""
 	}

@@ -80,8 +80,9 @@ func isRequirements(content string) bool {
 
 type requirementsReader struct {
 	*document
-	entries []entry
-	indexes []string
+	entries      []entry
+	indexes      []string
+	replacesPyPI bool
 }
 
 func (r *requirementsReader) readFile(name, content string, constraint bool) error {
@@ -145,6 +146,7 @@ func (r *requirementsReader) readIndexes(line string) {
 		}
 		if index := text.PublicURL(strings.Trim(value, `"'`)); index != "" && len(r.indexes) < maxIndexes && !slices.Contains(r.indexes, index) {
 			r.indexes = append(r.indexes, index)
+			r.replacesPyPI = r.replacesPyPI || option == indexOption
 		}
 	}
 }
@@ -169,7 +171,7 @@ func (r *requirementsReader) readIncluded(from, at, name string, constraint bool
 func (r *requirementsReader) withIndexes() []entry {
 	for i, e := range r.entries {
 		if len(e.Indexes) == 0 && !e.FromSource {
-			r.entries[i].Indexes = slices.Clip(r.indexes)
+			r.entries[i].Indexes, r.entries[i].SoleIndex = slices.Clip(r.indexes), r.replacesPyPI && len(r.indexes) == 1
 		}
 	}
 	return r.entries

@@ -44,6 +44,17 @@ func csvColumns(d *document, first int) (columns []string, isHeader bool) {
 	return columns, true
 }
 
+// StartsWithCSV reports whether a text opens with the header of nvidia-smi's CSV.
+func StartsWithCSV(content string) bool {
+	const maxHeader = 8 << 10
+	header, _, _ := strings.Cut(strings.TrimSpace(content), "\n")
+	if len(header) > maxHeader {
+		return false
+	}
+	columns, _ := csvColumns(newDocument("", header), 0)
+	return len(columns) > 1
+}
+
 func readSMICSV(d *document, first int) (env.Environment, int, bool) {
 	var e env.Environment
 	columns, isHeader := csvColumns(d, first)

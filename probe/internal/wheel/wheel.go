@@ -71,6 +71,9 @@ func checkExpansion(members []*zip.File, size int64) error {
 }
 
 func kernels(f *zip.File) ([]env.KernelSet, error) {
+	if f.UncompressedSize64 == 0 {
+		return nil, errors.New("the library is empty")
+	}
 	m := &member{file: f}
 	sets, err := fatbin.Read(m, int64(f.UncompressedSize64))
 	if errors.Is(err, elfile.ErrNotELF) { // a linker script, or a library for macOS

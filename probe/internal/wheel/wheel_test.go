@@ -68,6 +68,7 @@ func TestRefusals(t *testing.T) {
 		"damaged in the zip file": flipped,
 		"damaged ELF":             sample(t, func(library string) string { return library[:9000] }),
 		"which is the limit":      sample(t, func(string) string { return strings.Repeat("\x00", freeExpansion+1) }),
+		"library is empty":        sample(t, func(string) string { return "" }),
 		"no wheel":                pack(t, map[string]string{"notes.txt": ""}),
 		"no valid name":           pack(t, map[string]string{"a.dist-info/METADATA": "Name: a"}),
 	} {
