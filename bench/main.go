@@ -54,7 +54,11 @@ func run(envcheck, python string, runs int) error {
 	if err != nil {
 		return err
 	}
-	for _, r := range slices.Concat(offlineRows(bare), locks, live) {
+	logs, err := logRows(venv)
+	if err != nil {
+		return err
+	}
+	for _, r := range slices.Concat(offlineRows(bare), locks, logs, live) {
 		rounds := runs
 		if len(r.cold) > 0 || r.slow {
 			rounds = min(runs, coldRuns)
@@ -65,7 +69,7 @@ func run(envcheck, python string, runs int) error {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
 		ours, theirs := results[0], results[1]
-		baseline := filepath.Base(r.baseline[0]) + " " + strings.Join(r.baseline[1:], " ")
+		baseline := filepath.Base(r.baseline[0]) + " " + strings.ReplaceAll(strings.Join(r.baseline[1:], " "), venv+string(filepath.Separator), "")
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.2f\n", r.name, ours.cells(), baseline, theirs.cells(), float64(ours.median())/float64(theirs.median()))
 	}
 	return table.Flush()

@@ -26,7 +26,10 @@ func newRootCommand(out io.Writer) *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	site.register(root)
 
-	root.AddCommand(newMatrixCommand())
+	root.AddCommand(newSuggestCommand(site))
+	root.AddCommand(newRunCommand(site))
+	root.AddCommand(newMatrixCommand(site))
+	root.AddCommand(newExplainCommand(site))
 	root.InitDefaultCompletionCmd()
 	for _, command := range root.Commands() {
 		if !command.Runnable() {

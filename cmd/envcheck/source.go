@@ -26,6 +26,8 @@ type sourceFlags struct {
 	environment string
 	buildArgs   []string
 	machine     probe.Options
+	// readFiles, if set, replaces the function of that name.
+	readFiles func([]string, io.Reader, probe.ReadOptions) ([]probe.Input, error)
 }
 
 // registerTarget adds the flags that describe an environment other than this machine's.
@@ -112,7 +114,11 @@ func (s *sourceFlags) read(ctx context.Context, files []string, stdin io.Reader)
 		machine, err := probe.Machine(ctx, options)
 		return []probe.Input{{Name: "this machine", Environment: machine}}, err
 	}
-	inputs, err := readFiles(files, stdin, s.readOptions())
+	read := readFiles
+	if s.readFiles != nil {
+		read = s.readFiles
+	}
+	inputs, err := read(files, stdin, s.readOptions())
 	if err != nil || !s.here {
 		return inputs, err
 	}

@@ -83,6 +83,7 @@ func TestEnvcheckFailsExactlyWhereTheJobDoes(t *testing.T) {
 				tr.check = s.envcheck()
 				tr.job, tr.jobStderr = finishJob()
 				s.judge(st, *tr)
+				s.explain(*tr)
 			})
 		})
 	}

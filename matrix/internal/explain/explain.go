@@ -1,0 +1,87 @@
+// Package explain weighs the causes that the catalog lists for some errors against a check of their environment.
+package explain
+
+import (
+	"slices"
+
+	"envcheck/internal/signatures"
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/probe/env"
+)
+
+// otherEnvironment is the cause that is left where the environment rules out all others.
+const otherEnvironment = "other-environment"
+
+// seen is an error with its row of the catalog.
+type seen struct {
+	env.Sighting
+	row signatures.Signature
+}
+
+// Errors fills in an explanation's errors and causes.
+func Errors(sightings []env.Sighting, report finding.Report, stack *resolve.Stack) finding.Explanation {
+	x := finding.Explanation{Causes: []finding.Cause{}, RuledOut: []finding.Cause{}, Errors: []finding.SeenError{}}
+	errors := mostTellingFirst(sightings)
+	if len(errors) == 0 {
+		return x
+	}
+	w := weigher{report: report, stack: stack}
+	lead := errors[0]
+	var first, later verdicts
+	for i, e := range errors {
+		harmless := e.row.Kind == signatures.Harmless
+		if i == 0 || e.row.Kind != signatures.Unknown && lead.row.Kind != signatures.Unknown || harmless {
+			x.Errors = append(x.Errors, finding.SeenError{Sighting: e.Sighting, Harmless: harmless})
+		}
+		switch {
+		case i == 0:
+			w.weigh(e, &first)
+		case !harmless || lead.row.Kind == signatures.Harmless:
+			w.weigh(e, &later)
+		}
+	}
+	if len(first.ruledOut) > 0 && len(first.proven)+len(first.supported)+len(first.possible) == 0 {
+		first.possible = append(first.possible, w.listed(otherEnvironment, lead))
+	}
+	// An error of the environment stops any job, so it beats a guess, unless the message can have no such cause.
+	proven := append(later.proven, w.allErrors(lead)...)
+	middle := slices.Concat(proven, first.possible)
+	if lead.row.Closed {
+		middle = slices.Concat(first.possible, later.proven)
+	}
+	x.Causes = distinct(slices.Concat(first.proven, first.supported, middle, later.supported, later.possible), nil)
+	x.RuledOut = distinct(slices.Concat(first.ruledOut, later.ruledOut), x.Causes)
+	return x
+}
+
+// mostTellingFirst folds the repeats across logs, and keeps the errors of one kind in their order.
+func mostTellingFirst(sightings []env.Sighting) []seen {
+	catalog := signatures.Load().Signature
+	var errors []seen
+	for _, sighting := range sightings {
+		if i := slices.IndexFunc(errors, func(e seen) bool { return e.Signature == sighting.Signature }); i >= 0 {
+			errors[i].Count += sighting.Count
+		} else if i := slices.IndexFunc(catalog, func(row signatures.Signature) bool { return row.ID == sighting.Signature }); i >= 0 {
+			errors = append(errors, seen{sighting, catalog[i]})
+		}
+	}
+	kinds := []signatures.Kind{signatures.Error, signatures.Warning, signatures.Vague, signatures.Unknown, signatures.Harmless}
+	slices.SortStableFunc(errors, func(a, b seen) int { return slices.Index(kinds, a.row.Kind) - slices.Index(kinds, b.row.Kind) })
+	return errors
+}
+
+// distinct drops each cause that an earlier or a taken one already covers. A guess adds nothing to a finding of its rule.
+func distinct(causes, taken []finding.Cause) []finding.Cause {
+	kept := []finding.Cause{}
+	for _, c := range causes {
+		covers := func(other finding.Cause) bool {
+			return other.Summary == c.Summary ||
+				c.Rule != "" && !c.Confirmed && other.Rule == c.Rule && (c.Subject == "" || other.Subject == c.Subject)
+		}
+		if !slices.ContainsFunc(kept, covers) && !slices.ContainsFunc(taken, covers) {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,157 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"envcheck/internal/signatures"
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
+)
+
+const (
+	knownBug = "known-bug"
+	cpuBuild = "cpu-build"
+)
+
+// verdicts sorts causes by what the environment says of them: an error, a warning, nothing, or a pass.
+type verdicts struct {
+	proven, supported, possible, ruledOut []finding.Cause
+}
+
+type weigher struct {
+	report finding.Report
+	stack  *resolve.Stack
+}
+
+func (w weigher) weigh(e seen, into *verdicts) {
+	for _, name := range e.row.Causes {
+		cause, found := w.listed(name, e), false
+		for _, f := range w.report.Findings {
+			if !w.confirms(f, cause, e) {
+				continue
+			}
+			found = true
+			if f.Severity == finding.Error {
+				into.proven = append(into.proven, confirmed(f, e))
+			} else {
+				into.supported = append(into.supported, confirmed(f, e))
+			}
+		}
+		switch {
+		case found:
+		case w.rulesOut(cause) && !signatures.Load().Cause[name].Transient:
+			into.ruledOut = append(into.ruledOut, cause)
+		default:
+			into.possible = append(into.possible, cause)
+		}
+	}
+}
+
+// listed returns a cause of the catalog, or a known bug as one.
+func (w weigher) listed(name string, e seen) finding.Cause {
+	id, isBug := strings.CutPrefix(name, signatures.BugPrefix)
+	if !isBug {
+		row := signatures.Load().Cause[name]
+		return finding.Cause{Rule: row.Rule, Summary: row.Summary, Next: row.Next, Signature: e.Signature}
+	}
+	cause := finding.Cause{Rule: knownBug, Subject: id, Signature: e.Signature}
+	if bug := w.bug(id); bug != nil {
+		build := strings.TrimSpace(bug.Package + " " + bug.Versions)
+		if bug.CUDA != "" {
+			build += " with CUDA " + bug.CUDA
+		}
+		cause.Summary = fmt.Sprintf("a known bug of %s: %s. Trigger: %s", build, bug.Summary, bug.Trigger)
+		cause.Next, cause.Reference = bug.Workaround, bug.Link()
+	}
+	return cause
+}
+
+func (w weigher) bug(id string) *tables.Bug {
+	for _, name := range w.stack.Tables.PackageNames() {
+		for _, bug := range w.stack.Tables.Bugs(name) {
+			if bug.ID == id {
+				return bug
+			}
+		}
+	}
+	return nil
+}
+
+func (w weigher) confirms(f finding.Finding, cause finding.Cause, e seen) bool {
+	switch {
+	case f.Rule != cause.Rule:
+		return false
+	case f.Rule == knownBug: // even a rare bug is the cause once its symptom shows
+		return f.Subject == cause.Subject
+	}
+	return f.Severity == finding.Error || f.Severity == finding.Warning && !w.aboutBystander(f, e)
+}
+
+// aboutBystander reports whether a finding is about one framework, and the error comes from another.
+func (w weigher) aboutBystander(f finding.Finding, e seen) bool {
+	isFramework, namesOther := false, false
+	for _, pkg := range w.stack.Frameworks() {
+		named := strings.Contains(strings.ToLower(e.Context), pkg.Spec.Name)
+		if pkg.Spec.Name != f.Subject {
+			namesOther = namesOther || named
+		} else if isFramework = true; named {
+			return false
+		}
+	}
+	return isFramework && namesOther
+}
+
+// rulesOut is false for a rule that was run for only some packages.
+func (w weigher) rulesOut(cause finding.Cause) bool {
+	if slices.ContainsFunc(w.report.Unchecked, func(u finding.Unchecked) bool { return u.Rule == cause.Rule }) {
+		return false
+	}
+	if cause.Rule == knownBug {
+		return w.lacksBug(w.bug(cause.Subject))
+	}
+	// Short of a build compared with a GPU, a pass may rest on no more than the scraps in the messages themselves.
+	listed := func(p env.Package) bool { return p.Version != "" && p.Basis != env.Observed && p.Basis != env.Mentioned }
+	enough := w.report.Verdict != finding.Unknown || slices.ContainsFunc(w.report.Environment.Packages, listed)
+	// With no GPU a CPU build passes, and still explains a call to CUDA that fails.
+	return enough && slices.Contains(w.report.Passed, cause.Rule) && (cause.Rule != cpuBuild || len(w.stack.GPUs()) > 0)
+}
+
+// lacksBug reports whether the check, which did not find a bug, had the facts to find it.
+func (w weigher) lacksBug(bug *tables.Bug) bool {
+	if bug == nil {
+		return true
+	}
+	pkg := w.stack.Package(bug.Package)
+	if pkg == nil || pkg.Version == "" {
+		return w.report.Verdict != finding.Unknown && pkg == nil && len(bug.With) == 0
+	}
+	if !version.Matches(pkg.Version, bug.Versions) || pkg.CUDA != "" && !version.Within(pkg.CUDA, bug.CUDA) {
+		return true
+	}
+	needsGPU := bug.Capability != "" || bug.Models != ""
+	needsMore := len(bug.With) > 0 || bug.MinGPUs > 1 || bug.Without+bug.Driver+bug.Toolkit+bug.Libc+bug.Shadowed != ""
+	return w.report.Environment.Machine != nil || !needsMore && (!needsGPU || len(w.stack.GPUs()) > 0)
+}
+
+// allErrors returns every error of the environment as a cause of e.
+func (w weigher) allErrors(e seen) []finding.Cause {
+	var causes []finding.Cause
+	for _, f := range w.report.Findings {
+		if f.Severity == finding.Error {
+			causes = append(causes, confirmed(f, e))
+		}
+	}
+	return causes
+}
+
+func confirmed(f finding.Finding, e seen) finding.Cause {
+	return finding.Cause{
+		Rule: f.Rule, Subject: f.Subject, Summary: f.Message, Confirmed: true, Signature: e.Signature,
+		Evidence: f.Evidence, Fix: f.Fix, Reference: f.Reference,
+	}
+}
