@@ -25,6 +25,8 @@ const defaultTimeout = 5 * time.Second
 type Options struct {
 	// Python is an interpreter, venv or conda prefix to check in place of the active one.
 	Python string
+	// Job, if set, supplies the variables, and the Python unless one is named.
+	Job *Job
 	// Timeout is the most to wait for the driver (5 seconds unless given) and for a smoke test (5 minutes).
 	Timeout time.Duration
 	// SkipDriver leaves out the GPUs, the driver, Machine and the variables that say which GPUs a job gets.
@@ -51,7 +53,7 @@ func ServeChild() { nvml.Serve() }
 //
 // What is wrong with the machine is a fact, not an error: it fails only for a bad o.Python, or when ctx ends.
 func Machine(ctx context.Context, o Options) (env.Environment, error) {
-	e, err := gather(ctx, host.Local(), o)
+	e, err := gather(ctx, o.localHost(), o)
 	if err != nil {
 		return env.Environment{}, err
 	}
@@ -79,7 +81,7 @@ func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, erro
 	if !o.SkipPackages {
 		sources.Go(func() {
 			var err error
-			if software, err = python.Probe(ctx, h, o.Python); err != nil {
+			if software, err = o.probePython(ctx, h); err != nil {
 				abandon(err)
 			}
 			compiled = inspect(ctx, h, software)
@@ -91,6 +93,9 @@ func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, erro
 		return env.Environment{}, err
 	}
 
+	if software.Python != nil {
+		software.Python.Inactive = o.Python != "" || o.Job != nil && o.Job.python != "" && o.Job.python != h.LookPath("python")
+	}
 	e := env.Environment{
 		Platform: &env.Platform{
 			OS: runtime.GOOS, Arch: runtime.GOARCH, Libc: system.Libc, WSL: driver.IsWSL(h),

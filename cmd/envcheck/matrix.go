@@ -8,8 +8,9 @@ import (
 	"envcheck/matrix"
 )
 
-func newMatrixCommand() *cobra.Command {
+func newMatrixCommand(site *siteMatrix) *cobra.Command {
 	cmd := &cobra.Command{Use: "matrix", Short: "Work with the compatibility matrix"}
+	cmd.AddCommand(newGPULookup(site), newCUDALookup(site), newTorchLookup(site))
 	cmd.AddCommand(&cobra.Command{
 		Use:     "validate FILE",
 		Short:   "Check a site's matrix file",

@@ -1,0 +1,2 @@
+// Package inherited undoes, before an exec, what Go's runtime changed in the process as it started.
+package inherited

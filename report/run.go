@@ -1,0 +1,17 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"envcheck/matrix/finding"
+)
+
+// WriteLine sums up in one line the check in front of a job.
+func WriteLine(w io.Writer, r finding.Report) {
+	hint := " (run -v says why)"
+	if r.Verdict == finding.Pass {
+		hint = ""
+	}
+	fmt.Fprintf(w, "envcheck: %s %s%s.\n", verdictLabel(r), tally(r), hint)
+}
