@@ -8,6 +8,7 @@ import (
 
 	"envcheck/matrix"
 	"envcheck/matrix/finding"
+	"envcheck/probe/env"
 )
 
 // cellByCheck is the cell that the findings of a check amount to.
@@ -25,6 +26,21 @@ func cellByCheck(r finding.Report) finding.Runs {
 		}
 	}
 	return cell
+}
+
+// cudnnWheel returns the cuDNN that pip installs with a wheel. A check judges only a cuDNN that it can see.
+func cudnnWheel(t *testing.T, m *matrix.Matrix, release, cuda string, target env.Environment) string {
+	answer, err := m.LookUpTorch(release, target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	major, _, _ := strings.Cut(cuda, ".")
+	for _, b := range answer.Releases[0].Builds {
+		if b.Channel == "wheel" && b.CUDA == cuda && b.CuDNN != "" {
+			return " nvidia-cudnn-cu" + major + "==" + b.CuDNN + ".0"
+		}
+	}
+	return ""
 }
 
 func TestGridAgreesWithCheck(t *testing.T) {
@@ -51,6 +67,9 @@ func TestGridAgreesWithCheck(t *testing.T) {
 					"pytorch":     "torch=" + release + "=py3.9_cuda" + row.CUDA + "_0=pytorch",
 					"conda-forge": "torch=" + release + "=cuda" + digits + "_py39h0_0=conda-forge",
 				}[row.Channel]
+				if row.Channel == "wheel" {
+					build += cudnnWheel(t, m, release, row.CUDA, target)
+				}
 				for _, column := range answer.Grid.Columns {
 					words := fmt.Sprintf("%s gpu:%s %s", build, column.Capability, machine)
 					checked, err := m.Check(scenario(t, m, words))
