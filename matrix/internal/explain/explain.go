@@ -45,7 +45,7 @@ func Errors(sightings []env.Sighting, report finding.Report, stack *resolve.Stac
 		first.possible = append(first.possible, w.listed(otherEnvironment, lead))
 	}
 	// An error of the environment stops any job, so it beats a guess, unless the message can have no such cause.
-	proven := append(later.proven, w.allErrors(lead)...)
+	proven := slices.Concat(later.proven, w.allErrors(lead))
 	middle := slices.Concat(proven, first.possible)
 	if lead.row.Closed {
 		middle = slices.Concat(first.possible, later.proven)

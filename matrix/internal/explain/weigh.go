@@ -115,7 +115,9 @@ func (w weigher) rulesOut(cause finding.Cause) bool {
 		return w.lacksBug(w.bug(cause.Subject))
 	}
 	// Short of a build compared with a GPU, a pass may rest on no more than the scraps in the messages themselves.
-	listed := func(p env.Package) bool { return p.Version != "" && p.Basis != env.Observed && p.Basis != env.Mentioned }
+	listed := func(p env.Package) bool {
+		return p.Version != "" && p.Basis != env.Observed && p.Basis != env.Mentioned
+	}
 	enough := w.report.Verdict != finding.Unknown || slices.ContainsFunc(w.report.Environment.Packages, listed)
 	// With no GPU a CPU build passes, and still explains a call to CUDA that fails.
 	return enough && slices.Contains(w.report.Passed, cause.Rule) && (cause.Rule != cpuBuild || len(w.stack.GPUs()) > 0)
