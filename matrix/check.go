@@ -34,6 +34,7 @@ func (m *Matrix) Check(e env.Environment, options Options) (finding.Report, erro
 	for i := range result.Findings {
 		result.Findings[i].Ignored = options.waives(result.Findings[i])
 	}
+	prescribe(result.Findings, stack, demands)
 	return finding.Report{
 		Schema:      finding.Schema,
 		Matrix:      m.Date(),

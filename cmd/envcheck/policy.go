@@ -21,14 +21,19 @@ type policyFlags struct {
 }
 
 func (p *policyFlags) register(cmd *cobra.Command) {
+	p.registerDemands(cmd)
+	cmd.Flags().Var(&p.failOn, "fail-on", "a `LIST` of what gives exit 1 besides errors:\nwarning, unknown; or never")
+	complete(cmd, "fail-on", func() []string { return failOnChoices })
+}
+
+// registerDemands adds the flags that decide what is an error.
+func (p *policyFlags) registerDemands(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&p.options.Require, "require", nil, "`WHAT` must be there and work: gpu, nvcc or a\npackage (repeats)")
 	flags.Var((*mebibytes)(&p.options.MinFreeMiB), "min-free", "fail with less free GPU memory than `SIZE`, as in 8GiB")
 	flags.StringArrayVar(&p.options.Ignore, "ignore", nil, "waive the findings of `RULE` or RULE:SUBJECT (repeats)")
-	flags.Var(&p.failOn, "fail-on", "a `LIST` of what gives exit 1 besides errors:\nwarning, unknown; or never")
 	complete(cmd, "require", func() []string { return []string{"gpu", "nvcc"} })
 	complete(cmd, "ignore", ruleIDs)
-	complete(cmd, "fail-on", func() []string { return failOnChoices })
 	completeNothing(cmd, "min-free")
 }
 

@@ -38,6 +38,8 @@ type Platform struct {
 type Component struct {
 	Version string `json:"version,omitempty"`
 	Path    string `json:"path,omitempty"`
+	// Inactive marks a Python that was named, and so may not be the one that pip and conda would change.
+	Inactive bool `json:"inactive,omitempty"`
 	Origin
 }
 

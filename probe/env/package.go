@@ -18,6 +18,8 @@ type Package struct {
 	MinCapability string `json:"min_capability,omitempty"`
 	// Installer is empty where the input leaves it open, and then a bare version may be any build.
 	Installer Installer `json:"installer,omitempty"`
+	// UV is set where the installer of wheels is uv.
+	UV bool `json:"uv,omitempty"`
 	// Build is conda's build string.
 	Build string `json:"build,omitempty"`
 	// Channel is the conda channel's name, without a host: "pytorch", "conda-forge", "pkgs/main".

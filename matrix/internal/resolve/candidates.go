@@ -27,7 +27,7 @@ func (s *Stack) candidates(spec *tables.Package, fact env.Package) []Build {
 	case fact.SoleIndex:
 		builds = preferring(builds, func(b Build) bool { return b.Why == byIndex })
 	case len(fact.Indexes) == 0:
-		builds = preferring(builds, func(b Build) bool { return slices.ContainsFunc(s.listedArtifacts(spec, b.Version), isPyPI) })
+		builds = preferring(builds, func(b Build) bool { return slices.ContainsFunc(s.Artifacts(spec, b.Version), isPyPI) })
 	}
 	return builds
 }
@@ -144,7 +144,7 @@ func (s *Stack) fromIndex(spec *tables.Package, fact env.Package) bool {
 // nearest that is, unless it was built from source.
 func (s *Stack) describe(spec *tables.Package, b Build) Build {
 	release := version.Numeric(b.Version)
-	listed := s.listedArtifacts(spec, b.Version)
+	listed := s.Artifacts(spec, b.Version)
 	sameCUDA := func(a tables.Artifact) bool { return a.CUDA == b.CUDA || version.Same(a.CUDA, b.CUDA) }
 	exact := slices.IndexFunc(listed, func(a tables.Artifact) bool { return sameCUDA(a) && a.Channel == b.Channel })
 	nearest := slices.IndexFunc(listed, sameCUDA)
@@ -199,8 +199,13 @@ func agreement(listed []tables.Artifact, fits func(tables.Artifact) bool, channe
 	return borrowed
 }
 
-// listedArtifacts returns a release's builds for this platform. Those of a companion are its host's, without kernels.
-func (s *Stack) listedArtifacts(spec *tables.Package, release string) []tables.Artifact {
+// Artifacts returns a release's builds for this platform. Those of a companion are its host's, without kernels.
+// The caller must not change them.
+func (s *Stack) Artifacts(spec *tables.Package, release string) []tables.Artifact {
+	return spec.Remember(release, s.Target, func() []tables.Artifact { return s.findArtifacts(spec, release) })
+}
+
+func (s *Stack) findArtifacts(spec *tables.Package, release string) []tables.Artifact {
 	if release == "" {
 		return nil
 	}

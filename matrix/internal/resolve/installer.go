@@ -45,7 +45,7 @@ func loadsSystem(a tables.Artifact) bool { return a.Runtime == tables.FromSystem
 
 // choose returns the builds of a release that a package with no tag may be, likeliest first.
 func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release string, onGPU bool) picks {
-	artifacts := slices.Clone(s.listedArtifacts(spec, release))
+	artifacts := slices.Clone(s.Artifacts(spec, release))
 	if onGPU && slices.ContainsFunc(artifacts, anyCUDA) {
 		artifacts = slices.DeleteFunc(artifacts, forCUDA(env.CPU))
 	}

@@ -251,3 +251,8 @@ func (s *Stack) Described() env.Environment {
 	}
 	return e
 }
+
+// Has reports whether the environment lists a distribution.
+func (s *Stack) Has(name string) bool {
+	return slices.ContainsFunc(s.Env.Packages, func(p env.Package) bool { return p.Name == name })
+}

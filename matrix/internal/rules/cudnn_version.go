@@ -103,10 +103,10 @@ func (p *Pass) judgeCuDNNOnGPUs(pkg *resolve.Package, cudnn resolve.Library) {
 				Severity:  confirmed(row.Row, "capability"),
 				Subject:   pkg.Spec.Name,
 				GPUs:      gpuNames(gpus),
-				Message:   fmt.Sprintf("%s serves compute capability %s; the %s is %s", cudnn.Label, inWords(row.Capability), gpu.Label(), gpu.Capability),
+				Message:   fmt.Sprintf("%s serves compute capability %s; the %s is %s", cudnn.Label, version.InWords(row.Capability), gpu.Label(), gpu.Capability),
 				Evidence:  []finding.Evidence{fact(cudnn.Origin, "%s would load %s", pkg.Label(), cudnn.Label), gpuFact(gpu)},
 				Symptom:   "cuDNN is not compatible with this device, or CUDNN_STATUS_EXECUTION_FAILED",
-				Fix:       fmt.Sprintf("Install a cuDNN that is not %s.", inWords(row.Versions)),
+				Fix:       fmt.Sprintf("Install a cuDNN that is not %s.", version.InWords(row.Versions)),
 				Reference: row.Link(),
 			})
 		}

@@ -34,7 +34,7 @@ func (p *Pass) reportFeature(pkg *resolve.Package, gpus []resolve.GPU, need *tab
 	gpu := gpus[0]
 	f := needFault(pkg, need, finding.Finding{
 		GPUs:     gpuNames(gpus),
-		Message:  fmt.Sprintf("%s needs compute capability %s; the %s is %s", pkg.Label(), inWords(wanted), gpu.Label(), gpu.Capability),
+		Message:  fmt.Sprintf("%s needs compute capability %s; the %s is %s", pkg.Label(), version.InWords(wanted), gpu.Label(), gpu.Capability),
 		Evidence: []finding.Evidence{packageFact(pkg.Build), gpuFact(gpu)},
 		Fix:      fmt.Sprintf("Run without %s on this GPU, or use a release of it that supports %s.", pkg.Fact.Name, gpu.Capability),
 	})

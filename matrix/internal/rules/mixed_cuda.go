@@ -51,7 +51,7 @@ func (p *Pass) judgeHostCUDA(pkg, host *resolve.Package) {
 	p.Checked = true
 	if !version.Within(host.CUDA, wanted) {
 		p.reportAbout(needFault(pkg, need, finding.Finding{
-			Message:  fmt.Sprintf("%s serves CUDA %s, and %s is built for %s", pkg.Label(), inWords(wanted), host.Label(), host.CUDA),
+			Message:  fmt.Sprintf("%s serves CUDA %s, and %s is built for %s", pkg.Label(), version.InWords(wanted), host.Label(), host.CUDA),
 			Evidence: []finding.Evidence{packageFact(pkg.Build), buildFact(host.Build)},
 			Fix:      fmt.Sprintf("Install a release of %s that serves CUDA %s.", pkg.Fact.Name, host.CUDA),
 		}))

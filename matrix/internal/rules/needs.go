@@ -50,28 +50,10 @@ func needFault(pkg *resolve.Package, need *tables.Need, f finding.Finding) Findi
 // unmetNeed is the finding for a package whose need on another is not met.
 func unmetNeed(pkg, other *resolve.Package, mismatch *resolve.Mismatch) Finding {
 	otherName := strings.TrimSuffix(other.Label(), " "+other.Version)
-	wanted := inWords(mismatch.Wanted)
+	wanted := version.InWords(mismatch.Wanted)
 	return needFault(pkg, mismatch.Need, finding.Finding{
 		Message:  fmt.Sprintf("%s needs %s %s, not %s", pkg.Label(), otherName, wanted, other.Version),
 		Evidence: []finding.Evidence{packageFact(pkg.Build), packageFact(other.Build)},
 		Fix:      fmt.Sprintf("Use the release of %s that is made for %s, or use %s %s.", pkg.Fact.Name, other.Label(), otherName, wanted),
 	})
-}
-
-// inWords writes a range for a sentence: "3.6 to 3.9", "8.0 or later".
-func inWords(versionRange string) string {
-	alternatives := strings.Split(versionRange, " || ")
-	for i, text := range alternatives {
-		switch {
-		case strings.Contains(text, ","):
-		case strings.HasPrefix(text, ">="):
-			text = text[2:] + " or later"
-		case strings.HasPrefix(text, "<="):
-			text = text[2:] + " or earlier"
-		case strings.HasPrefix(text, "<"):
-			text = "below " + text[1:]
-		}
-		alternatives[i] = strings.ReplaceAll(strings.TrimPrefix(text, "=="), " - ", " to ")
-	}
-	return strings.Join(alternatives, " or ")
 }

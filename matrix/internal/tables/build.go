@@ -59,8 +59,8 @@ type Artifact struct {
 	Row
 }
 
-// Artifacts returns the builds of one version for a platform. The caller must not change them.
-func (p *Package) Artifacts(v string, target Target) []Artifact {
+// Remember keeps what find returns for a version and a platform, since a search for a fix asks again and again.
+func (p *Package) Remember(v string, target Target, find func() []Artifact) []Artifact {
 	type key struct {
 		version string
 		target  Target
@@ -68,6 +68,13 @@ func (p *Package) Artifacts(v string, target Target) []Artifact {
 	if known, ok := p.artifacts.Load(key{v, target}); ok {
 		return known.([]Artifact)
 	}
+	artifacts := find()
+	p.artifacts.Store(key{v, target}, artifacts)
+	return artifacts
+}
+
+// Artifacts returns the builds of one version for a platform.
+func (p *Package) Artifacts(v string, target Target) []Artifact {
 	var artifacts []Artifact
 	for _, build := range p.Builds {
 		if !target.In(build.Platform) || !version.Matches(v, build.Versions) {
@@ -81,7 +88,6 @@ func (p *Package) Artifacts(v string, target Target) []Artifact {
 			}
 		}
 	}
-	p.artifacts.Store(key{v, target}, artifacts)
 	return artifacts
 }
 

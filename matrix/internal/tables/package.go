@@ -70,6 +70,9 @@ type Package struct {
 	// SameCUDA pairs a range of its versions with what it must share with its host's CUDA: "major" or "minor".
 	SameCUDA [][2]string `toml:"same_cuda"`
 	Needs    []*Need
+	Install  []*Install
+	// CondaName is its name in conda's commands, where that differs.
+	CondaName string `toml:"conda_name"`
 	// Symptoms maps a rule to the error that this package then gives.
 	Symptoms map[string]string
 	Row
@@ -202,6 +205,8 @@ func (p *Package) fillFrom(under *Package) {
 	p.Builds = append(p.Builds, under.Builds...)
 	p.Defaults = append(p.Defaults, under.Defaults...)
 	p.SameCUDA = append(p.SameCUDA, under.SameCUDA...)
+	p.Install = append(p.Install, under.Install...)
+	p.CondaName = cmp.Or(p.CondaName, under.CondaName)
 	p.Needs = append(p.Needs, under.Needs...)
 	p.Variants = overlay(p.Variants, under.Variants)
 	p.Symptoms = overlay(p.Symptoms, under.Symptoms)

@@ -36,7 +36,7 @@ func (f *File) eachRow(visit rowVisitor) error {
 			return fmt.Errorf("%s.%w", key, err)
 		}
 		results = append(results, visitAll(key+".builds", p.Builds, visit),
-			visitAll(key+".defaults", p.Defaults, visit), visitAll(key+".needs", p.Needs, visit))
+			visitAll(key+".defaults", p.Defaults, visit), visitAll(key+".needs", p.Needs, visit), visitAll(key+".install", p.Install, visit))
 	}
 	for _, err := range results {
 		if err != nil {

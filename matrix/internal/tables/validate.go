@@ -43,6 +43,9 @@ func (t *Tables) validate(file *File) error {
 			c.pack(row)
 		case *Build:
 			c.build(row)
+		case *Install:
+			c.noError("versions", version.CheckReleaseRange(row.Versions))
+			c.where(row.Platform, row.Channel)
 		case *Need:
 			c.need(row)
 		case *Bug:

@@ -2,32 +2,52 @@
 package version
 
 import (
-	"cmp"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/Masterminds/semver/v3"
 )
 
-// Fields returns the leading dotted numbers of a version: 535, 104 and 5 for "535.104.05".
-func Fields(v string) []int {
-	fields := make([]int, 0, 4)
-	for field := range strings.SplitSeq(Numeric(v), ".") {
-		number, err := strconv.Atoi(field)
-		if err != nil {
+// number is the leading dotted numbers of a version, padded with zeros. It is parsed without allocating, since a search
+// for a fix compares versions a million times.
+type number struct {
+	fields [maxFields]int
+	count  int
+}
+
+const (
+	maxFields = 6
+	// maxField keeps a field from overflowing. A date is the longest that versions hold.
+	maxField = 1 << 30 / 10
+)
+
+func parse(v string) number {
+	var n number
+	for i := 0; i < len(v) && n.count < maxFields && isDigit(v[i]); i++ {
+		for ; i < len(v) && isDigit(v[i]); i++ {
+			n.fields[n.count] = min(n.fields[n.count], maxField)*10 + int(v[i]-'0')
+		}
+		if n.count++; i < len(v) && v[i] != '.' {
 			break
 		}
-		fields = append(fields, number)
 	}
-	return fields
+	return n
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// Fields returns the leading dotted numbers of a version: 535, 104 and 5 for "535.104.05".
+func Fields(v string) []int {
+	n := parse(v)
+	return n.fields[:n.count]
 }
 
 // Numeric returns the leading dotted numbers as text: "1.13.0" for "1.13.0.dev20220626".
 func Numeric(v string) string {
 	end := 0
-	for end < len(v) && (v[end] == '.' || '0' <= v[end] && v[end] <= '9') {
+	for end < len(v) && (v[end] == '.' || isDigit(v[end])) {
 		end++
 	}
 	return strings.TrimRight(v[:end], ".")
@@ -35,18 +55,14 @@ func Numeric(v string) string {
 
 // IsNumber reports whether v is dotted numbers and nothing else.
 func IsNumber(v string) bool {
-	return v != "" && Numeric(v) == v && len(Fields(v)) == strings.Count(v, ".")+1
+	return v != "" && Numeric(v) == v && parse(v).count == strings.Count(v, ".")+1
 }
 
 // Compare orders two versions on the fields that both have, so that driver "535" equals "535.104.05".
 func Compare(a, b string) int {
-	left, right := Fields(a), Fields(b)
-	for i := range min(len(left), len(right)) {
-		if order := cmp.Compare(left[i], right[i]); order != 0 {
-			return order
-		}
-	}
-	return 0
+	left, right := parse(a), parse(b)
+	shared := min(left.count, right.count)
+	return slices.Compare(left.fields[:shared], right.fields[:shared])
 }
 
 // Below reports whether a is certainly older than b. It is false where either is not known.
@@ -62,8 +78,15 @@ func Major(v string) string { return first(v, 1) }
 func Minor(v string) string { return first(v, 2) }
 
 func first(v string, count int) string {
-	fields := strings.Split(Numeric(v), ".")
-	return strings.Join(fields[:min(count, len(fields))], ".")
+	v = Numeric(v)
+	for i := range len(v) {
+		if v[i] == '.' {
+			if count--; count == 0 {
+				return v[:i]
+			}
+		}
+	}
+	return v
 }
 
 // Within reports whether a CUDA, cuDNN, driver or capability number lies in a range such as "11.3", "11.1 - 11.7",
@@ -94,14 +117,14 @@ func CheckNumberRange(numberRange string) error {
 
 var numberConstraint = memoize(semver.NewConstraint)
 
-// memoize keeps what parse returns, since a search for a fix asks about the same few ranges thousands of times.
-func memoize[T any](parse func(string) (T, error)) func(string) (T, error) {
+// memoize keeps what read returns, since a search for a fix asks about the same few ranges thousands of times.
+func memoize[T any](read func(string) (T, error)) func(string) (T, error) {
 	var parsed sync.Map
 	return func(text string) (T, error) {
 		if value, ok := parsed.Load(text); ok {
 			return value.(T), nil
 		}
-		value, err := parse(text)
+		value, err := read(text)
 		if err == nil {
 			parsed.Store(text, value)
 		}

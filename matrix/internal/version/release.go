@@ -18,22 +18,26 @@ func IsPreRelease(v string) bool {
 
 // Order sorts package versions, oldest first. A pre-release ranks with the release that it leads to.
 func Order(a, b string) int {
-	return cmp.Or(slices.Compare(padded(a), padded(b)), cmp.Compare(post(a), post(b)))
+	return parseRelease(a).order(parseRelease(b))
 }
 
-func padded(v string) []int {
-	fields := Fields(v)
-	for len(fields) < 4 {
-		fields = append(fields, 0)
-	}
-	return fields
+type release struct {
+	number
+	post int
+}
+
+func parseRelease(v string) release { return release{parse(v), post(v)} }
+
+func (r release) order(other release) int {
+	return cmp.Or(slices.Compare(r.fields[:], other.fields[:]), cmp.Compare(r.post, other.post))
 }
 
 // post returns the number of a post-release, or -1.
 func post(v string) int {
-	_, after, found := strings.Cut(v, "post")
-	if number, err := strconv.Atoi(after); found && err == nil {
-		return number
+	if _, after, found := strings.Cut(v, "post"); found {
+		if count, err := strconv.Atoi(after); err == nil {
+			return count
+		}
 	}
 	return -1
 }
@@ -97,15 +101,17 @@ func parseAlternative(text string) (matcher, bool) {
 	if !isRelease(low) || !isRelease(high) {
 		return nil, false
 	}
-	return func(v string) bool { return Order(v, low) >= 0 && reaches(high, v) }, true
+	first, last := parseRelease(low), parseRelease(high)
+	return func(v string) bool {
+		r := parseRelease(v)
+		return r.order(first) >= 0 && last.reaches(r)
+	}, true
 }
 
-// reaches reports whether v is no later than the last release that high stands for.
-func reaches(high, v string) bool {
-	if post(high) >= 0 {
-		return Order(v, high) <= 0
+// reaches reports whether other is no later than the last release that r stands for.
+func (r release) reaches(other release) bool {
+	if r.post >= 0 {
+		return other.order(r) <= 0
 	}
-	limit := Fields(high)
-	fields := padded(v)
-	return slices.Compare(fields[:min(len(limit), len(fields))], limit) <= 0
+	return slices.Compare(other.fields[:r.count], r.fields[:r.count]) <= 0
 }

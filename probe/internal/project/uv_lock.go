@@ -83,7 +83,11 @@ func UVLock(name, content string, o Options) (env.Environment, error) {
 		}
 	}
 	f.markers = slices.Collect(maps.Keys(markers))
-	return d.finish(f)
+	e, err := d.finish(f)
+	for i := range e.Packages {
+		e.Packages[i].UV = true
+	}
+	return e, err
 }
 
 func (l *uvLock) add(d *document, p *uvPackage, line int, isMember bool) error {

@@ -24,7 +24,9 @@ func (p *prober) readOrigin(d *dist) {
 	if filepath.Ext(d.Source) != distInfo {
 		return
 	}
-	if strings.TrimSpace(p.installer(d)) == "conda" {
+	installer := strings.TrimSpace(p.installer(d))
+	d.UV = installer == "uv"
+	if installer == "conda" {
 		d.Installer = env.Conda // its direct_url.json names only the folder that it was built in
 		return
 	}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"envcheck/report"
+)
+
+const suggestHelp = `suggest prints the smallest changes after which the check passes on every GPU:
+another build of the same version, then the nearest version, then another
+Python, and last the driver. With only warnings, it offers to clear them.
+It installs nothing.
+
+Exit codes: 0 with a plan or with none needed, 1 where none exists, 2 it could
+not do the check.`
+
+const suggestExamples = `  # What must change for this paper's environment to run on an RTX 4090?
+  envcheck suggest environment.yml --gpu "RTX 4090"
+
+  # The same, with torch at its version and the driver as it is
+  envcheck suggest --keep torch --keep driver
+
+  # The newest torch that this machine runs
+  envcheck suggest --package torch`
+
+func newSuggestCommand(site *siteMatrix) *cobra.Command {
+	var (
+		source sourceFlags
+		policy policyFlags
+		output outputFlags
+		keep   []string
+	)
+	cmd := &cobra.Command{
+		Use:     "suggest [FILE... | -]",
+		Short:   "Print the smallest changes that make the check pass",
+		Long:    suggestHelp,
+		Example: suggestExamples,
+		RunE: func(cmd *cobra.Command, files []string) error {
+			environment, m, err := source.gather(cmd, files, site)
+			if err != nil {
+				return err
+			}
+			suggestion, err := m.Suggest(environment, policy.options, keep...)
+			if err != nil {
+				return err
+			}
+			if err := report.WriteSuggestion(cmd.OutOrStdout(), suggestion, output.optionsFor(os.Stdout)); err != nil {
+				return err
+			}
+			if suggestion.Needed && len(suggestion.Plans) == 0 {
+				return exitFailed
+			}
+			return nil
+		},
+	}
+	cmd.Flags().SortFlags = false
+	cmd.Flags().StringArrayVar(&keep, "keep", nil, "hold `WHAT` at its version: a package, python, driver,\ncuda or cudnn (repeats)")
+	complete(cmd, "keep", func() []string { return []string{"torch", "python", "driver", "cuda", "cudnn"} })
+	source.registerTarget(cmd, site)
+	source.registerMachine(cmd)
+	policy.registerDemands(cmd)
+	output.register(cmd)
+	return cmd
+}

@@ -1,0 +1,164 @@
+package solver
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
+)
+
+// demand is something that a framework's build must meet, and that no plan may change.
+type demand struct {
+	text  string
+	meets func(offer) bool
+}
+
+// demands lists what rules a build out before any check is run.
+func (s *search) demands(framework *resolve.Package) []demand {
+	var list []demand
+	name := framework.Spec.Name
+	if s.keeps(name) && framework.Version != "" {
+		list = append(list, demand{"is " + framework.Label() + ", which is kept", func(o offer) bool { return version.Same(o.Version, framework.Version) }})
+	}
+	if wanted := framework.Fact; wanted.Basis == env.Flag && wanted.Range != "" {
+		list = append(list, demand{"is in the range " + wanted.Range, func(o offer) bool { return version.Matches(o.Version, wanted.Range) }})
+	}
+	for _, gpus := range s.start.Generations() {
+		gpu := gpus[0]
+		list = append(list, demand{fmt.Sprintf("runs on the %s (%s)", gpu.Label(), gpu.Capability), func(o offer) bool {
+			return s.start.Runs(o.build(), gpu.Architecture) != resolve.NoKernel
+		}})
+	}
+	if driver := s.start.Driver.Version; s.keeps(keepDriver) && driver != "" {
+		list = append(list, demand{"runs on driver " + driver + ", which is kept", func(o offer) bool { return !version.Below(driver, s.oldestDriver(o.build())) }})
+	}
+	for _, p := range s.start.Packages {
+		if !s.keeps(p.Spec.Name) || p == framework || p.Version == "" || p.Spec.Role == tables.Accelerator {
+			continue
+		}
+		list = append(list, demand{"goes with " + p.Label() + ", which is kept", func(o offer) bool {
+			if p.Spec.Name == resolve.Python {
+				return s.supportsPython(o, p.Version)
+			}
+			b := o.build()
+			b.Channel = "" // the wheels' pairs are the best guide to any channel's
+			return !clashes(s.start, o.spec, b, []*resolve.Package{p})
+		}})
+	}
+	return list
+}
+
+// supportsPython goes by the wheels' range, since a conda channel's is not listed and is much the same.
+func (s *search) supportsPython(o offer, python string) bool {
+	need, wanted := o.spec.NeedOn(resolve.Python, o.Version, "", s.start.Target)
+	return need == nil || version.Matches(python, wanted)
+}
+
+// oldestDriver returns the first driver that runs a build on every GPU, or "".
+func (s *search) oldestDriver(b resolve.Build) string {
+	oldest := ""
+	raise := func(driver string) {
+		if oldest == "" || version.Below(oldest, driver) {
+			oldest = driver
+		}
+	}
+	if b.ForCUDA() {
+		runtime, _ := s.start.MinDriver(b.CUDA)
+		raise(runtime)
+	}
+	for _, gpus := range s.start.Generations() {
+		architecture := gpus[0].Architecture
+		if !architecture.Unverified.Has("first_driver") {
+			raise(architecture.FirstDriver)
+		}
+		if s.start.Runs(b, architecture) == resolve.JITOnly {
+			raise(s.start.DriverMadeFor(b.CUDA))
+		}
+	}
+	return oldest
+}
+
+// newestDriver returns the last branch that serves every GPU, or "".
+func (s *search) newestDriver() string {
+	newest := ""
+	for _, gpus := range s.start.Generations() {
+		if last := gpus[0].Architecture.LastDriver; last != "" && (newest == "" || version.Below(last, newest)) {
+			newest = last
+		}
+	}
+	return newest
+}
+
+// driverFor returns the driver to move to for a build, "" if the present one serves, and false if none does.
+func (s *search) driverFor(now resolve.Driver, b resolve.Build) (string, bool) {
+	oldest, newest := s.oldestDriver(b), s.newestDriver()
+	switch {
+	case now.Version == "":
+		return "", true
+	case version.Below(newest, version.Major(oldest)):
+		return "", false
+	case version.Below(newest, now.Module):
+		return newest, !s.keeps(keepDriver)
+	case version.Below(now.Version, oldest):
+		return oldest, !s.keeps(keepDriver)
+	}
+	return "", true
+}
+
+// collision names the one or two demands that no build meets, or returns "".
+func (s *search) collision(framework *resolve.Package, offers []offer) string {
+	demands := s.demands(framework)
+	unmet := func(some ...demand) bool {
+		return !slices.ContainsFunc(offers, func(o offer) bool {
+			return !slices.ContainsFunc(some, func(d demand) bool { return !d.meets(o) })
+		})
+	}
+	opening := "No build of " + framework.Spec.Name
+	if len(offers) == 0 {
+		return fmt.Sprintf("The matrix lists no GPU build of %s that can be installed on %s/%s.", framework.Spec.Name, s.start.Target.OS, s.start.Target.Arch)
+	}
+	for _, d := range demands {
+		if unmet(d) {
+			return fmt.Sprintf("%s %s.", opening, d.text)
+		}
+	}
+	for i, first := range demands {
+		for _, second := range demands[i+1:] {
+			if unmet(first, second) {
+				return fmt.Sprintf("%s both %s and %s.", opening, closeClause(first.text), second.text)
+			}
+		}
+	}
+	if unmet(demands...) {
+		var texts []string
+		for _, d := range demands {
+			texts = append(texts, d.text)
+		}
+		return fmt.Sprintf("%s does all of this: %s.", opening, strings.Join(texts, "; "))
+	}
+	return s.driverCollision()
+}
+
+func closeClause(text string) string {
+	if strings.Contains(text, ",") {
+		return text + ","
+	}
+	return text
+}
+
+// driverCollision names two GPUs that no one driver serves, or returns "".
+func (s *search) driverCollision() string {
+	for _, older := range s.start.Generations() {
+		for _, newer := range s.start.Generations() {
+			if last, first := older[0].Architecture.LastDriver, newer[0].Architecture.FirstDriver; version.Below(last, first) {
+				return fmt.Sprintf("No driver serves both the %s, whose last branch is %s, and the %s, whose first is %s.",
+					older[0].Label(), last, newer[0].Label(), first)
+			}
+		}
+	}
+	return ""
+}

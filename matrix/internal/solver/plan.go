@@ -1,0 +1,190 @@
+package solver
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/tables"
+	"envcheck/matrix/internal/version"
+	"envcheck/probe/env"
+)
+
+// plan writes a draft out for the user.
+func (s *search) plan(d draft) finding.Plan {
+	plan := finding.Plan{Packages: []string{}, Driver: d.driver, Toolkit: d.toolkit, CuDNN: d.cudnn}
+	var steps, installs []string
+	if d.driver != "" {
+		steps = append(steps, "move to driver "+d.driver+s.driverBound(d.driver))
+	}
+	if d.toolkit != "" {
+		steps = append(steps, "install the CUDA "+d.toolkit+" toolkit")
+	}
+	if d.cudnn != "" {
+		steps = append(steps, "install cuDNN "+d.cudnn+" on the system")
+	}
+	if d.python != "" {
+		steps, plan.Packages = append(steps, "move to Python "+d.python), append(plan.Packages, "python=="+d.python)
+	}
+	for _, o := range d.installs {
+		label, pins := s.describe(o)
+		installs, plan.Packages = append(installs, label), append(plan.Packages, pins...)
+	}
+	if len(installs) > 0 {
+		steps = append(steps, "install "+list(installs))
+	}
+	for _, p := range d.removals {
+		steps, plan.Remove = append(steps, "remove "+p.Fact.Name+", of which no release fits"), append(plan.Remove, p.Fact.Name)
+	}
+	for _, p := range d.rebuilds {
+		host := s.start.Package(p.Spec.Host)
+		steps = append(steps, fmt.Sprintf("replace %s with a build for %s %s", p.Fact.Name, host.Spec.Name, d.release(host)))
+	}
+	summary := strings.Join(steps, "; ")
+	plan.Summary = strings.ToUpper(summary[:1]) + summary[1:]
+	plan.Commands, plan.Edits, plan.Notes = s.commands(d), s.edits(d), s.notes(d)
+	return plan
+}
+
+func (s *search) driverBound(driver string) string {
+	if newest := s.newestDriver(); newest == "" {
+		return " or later"
+	} else if newest != version.Major(driver) {
+		return " or later, up to branch " + newest
+	}
+	return ""
+}
+
+func list(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// describe returns an offer's name in a sentence, and the builds that it installs as --package takes them.
+func (s *search) describe(o offer) (label string, pins []string) {
+	facts := s.facts(o, "")
+	own := facts[0]
+	label = strings.TrimSpace(own.Name + " " + own.Version)
+	if o.CUDA != "" && o.spec.Role == tables.Framework {
+		label += " for CUDA " + o.CUDA
+	}
+	for _, fact := range facts {
+		pin := fact.Name + fact.Range
+		if len(fact.Extras) > 0 {
+			pin += "[" + strings.Join(fact.Extras, ",") + "]"
+		}
+		if fact.Version != "" {
+			pin += "==" + fact.Version
+		}
+		// A conda build or an old wheel has no tag of its own, but its version alone would not name it.
+		if tagged := fact.Local != "" || fact.Build != "" || len(fact.Indexes) > 0; tagged && o.CUDA != "" {
+			pin += "+cu" + strings.ReplaceAll(o.CUDA, ".", "")
+		}
+		pins = append(pins, pin)
+	}
+	return label, pins
+}
+
+func (s *search) notes(d draft) []string {
+	var notes []string
+	for _, o := range d.installs {
+		if o.spec.Role != tables.Framework {
+			continue
+		}
+		var needs []string
+		if _, pythons := o.spec.NeedOn(resolve.Python, o.Version, "", s.start.Target); pythons != "" && d.env.Python == nil {
+			needs = append(needs, "Python "+version.InWords(pythons))
+		}
+		if oldest := s.oldestDriver(o.build()); oldest != "" && s.start.Driver.Version == "" {
+			needs = append(needs, "driver "+oldest+" or later")
+		}
+		if len(needs) > 0 {
+			notes = append(notes, "It needs "+list(needs)+".")
+		}
+		if stale := s.builtAgainst(d, o.spec); len(stale) > 0 {
+			notes = append(notes, fmt.Sprintf("Rebuild or reinstall %s for the new %s.", list(stale), o.spec.Name))
+		}
+	}
+	if d.python != "" && !s.inConda() {
+		notes = append(notes, "The new environment starts empty: install your other packages into it too.")
+	}
+	if slices.ContainsFunc(s.start.Frameworks(), func(p *resolve.Package) bool { return p.Fact.Complete && d.changes(p.Spec) }) {
+		notes = append(notes, "Make the same change in the project's own file, then lock it again.")
+	}
+	for _, f := range d.findings {
+		if f.Severity == finding.Warning {
+			notes = append(notes, fmt.Sprintf("A warning remains (%s): %s.", f.Rule, f.Message))
+		}
+	}
+	return notes
+}
+
+// builtAgainst names the compiled packages that stay while their host changes.
+func (s *search) builtAgainst(d draft, host *tables.Package) []string {
+	var names []string
+	for _, p := range s.start.Packages {
+		removed := slices.ContainsFunc(d.removals, func(gone *resolve.Package) bool { return gone.Spec == p.Spec })
+		if p.Spec.Host == host.Name && p.Custom && !p.Spec.TiedToHost && !d.changes(p.Spec) && !removed {
+			names = append(names, p.Fact.Name)
+		}
+	}
+	return names
+}
+
+// edits gives the lines to change where the packages come from a project file.
+func (s *search) edits(d draft) []finding.Edit {
+	var edits []finding.Edit
+	file := ""
+	for _, p := range s.start.Packages {
+		if source := editableLine(p); source != "" && file == "" {
+			file = source[:strings.LastIndexByte(source, ':')]
+		}
+	}
+	if file == "" {
+		return nil
+	}
+	at := func(name string) string {
+		if spec := s.start.Tables.Package(name); spec != nil && s.start.Package(spec.Name) != nil {
+			return cmp.Or(editableLine(s.start.Package(spec.Name)), file)
+		}
+		return file
+	}
+	if d.python != "" {
+		edits = append(edits, finding.Edit{Source: at(resolve.Python), Text: "python=" + d.python})
+	}
+	for _, o := range d.installs {
+		facts := s.facts(o, "")
+		for i, word := range o.words(o.row.Specs, s.pythonFor(&d, o)) {
+			edits = append(edits, finding.Edit{Source: at(facts[i].Name), Text: word})
+		}
+		if options := o.words(o.row.Options, ""); len(options) > 0 {
+			edits = append(edits, finding.Edit{Source: file, Text: strings.Join(options, " ")})
+		}
+	}
+	for _, p := range d.removals {
+		if source := editableLine(p); source != "" {
+			edits = append(edits, finding.Edit{Source: source})
+		}
+	}
+	return edits
+}
+
+// editableLine returns "file:line" for a package that a person has written into a project file, or "".
+func editableLine(p *resolve.Package) string {
+	fact := p.Fact
+	colon := strings.LastIndexByte(fact.Source, ':')
+	if colon < 0 || !version.IsNumber(fact.Source[colon+1:]) || fact.Complete {
+		return ""
+	}
+	// A requirements file of pins alone cannot be told from a listing, but for its name.
+	name := fact.Source[:colon]
+	if fact.Basis == env.Declared || strings.Contains(name, "requirements") || strings.HasSuffix(name, ".yml") || strings.HasSuffix(name, ".yaml") {
+		return fact.Source
+	}
+	return ""
+}

@@ -1,0 +1,175 @@
+// Package solver finds the smallest changes after which an environment passes the check.
+// It knows only where to look: whether a change works is for the checker to say.
+package solver
+
+import (
+	"fmt"
+	"slices"
+
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/judge"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/rules"
+	"envcheck/matrix/internal/tables"
+)
+
+// What --keep takes besides a package.
+const (
+	keepDriver  = "driver"
+	keepToolkit = "cuda"
+	keepCuDNN   = "cudnn"
+)
+
+// Keepable reports whether a name is something that a plan could change.
+func Keepable(t *tables.Tables, name string) bool {
+	return name == keepDriver || name == keepToolkit || t.Package(name) != nil
+}
+
+// mendableRules are those whose findings another build, Python, library or driver can clear.
+var mendableRules = []string{
+	"gpu-cuda", "gpu-kernels", "gpu-feature", "driver-cuda", "driver-gpu", "cpu-build", "framework-cuda", "cudnn-version",
+	"package-pair", "mixed-cuda", "python-version", "numpy-abi", "known-bug", "toolkit-build",
+}
+
+type search struct {
+	start   *resolve.Stack
+	options rules.Options
+	keep    []string
+	// clearWarnings is set where there is no error, so that the warnings are what is left to mend.
+	clearWarnings bool
+}
+
+func (s *search) keeps(name string) bool {
+	return slices.ContainsFunc(s.keep, func(kept string) bool {
+		spec := s.start.Tables.Package(kept)
+		return kept == name || spec != nil && spec.Name == name
+	})
+}
+
+func (s *search) resolve(d *draft) *resolve.Stack {
+	e := d.env
+	return resolve.New(s.start.Tables, &e)
+}
+
+func (s *search) judge(d *draft) {
+	d.findings = s.counted(judge.Stack(s.resolve(d), s.options).Findings)
+}
+
+// counted drops notes and what is waived.
+func (s *search) counted(findings []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
+		return f.Severity == finding.Note || s.options.Waives != nil && s.options.Waives(f)
+	})
+}
+
+// owner returns the framework that a finding is about, or nil.
+func (s *search) owner(f finding.Finding) *resolve.Package {
+	for _, p := range s.start.Packages {
+		isItsBug := func(bug *tables.Bug) bool { return bug.ID == f.Subject }
+		if p.Spec.Name != f.Subject && (f.Rule != "known-bug" || !slices.ContainsFunc(s.start.Tables.Bugs(p.Spec.Name), isItsBug)) {
+			continue
+		}
+		if host := s.start.Package(p.Spec.Host); host != nil {
+			return host
+		} else if p.Spec.Role == tables.Framework {
+			return p
+		}
+	}
+	return nil
+}
+
+func (s *search) isMendable(f finding.Finding) bool {
+	known := s.start.Tables.Package(f.Subject) != nil || f.Rule == "known-bug"
+	ofMachine := f.Subject == keepDriver || f.Subject == keepToolkit || f.Subject == rules.RequireNVCC && s.start.NVCC() != nil
+	return slices.Contains(mendableRules, f.Rule) && (known || ofMachine)
+}
+
+func (s *search) mendable(findings []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return !s.isMendable(f) })
+}
+
+func isError(f finding.Finding) bool { return f.Severity == finding.Error }
+
+// Suggest returns the plans for a stack whose check gave some findings.
+func Suggest(stack *resolve.Stack, findings []finding.Finding, options rules.Options, keep []string) finding.Suggestion {
+	s := &search{start: stack, options: options, keep: keep}
+	findings = s.counted(findings)
+	result := finding.Suggestion{Schema: finding.Schema, Plans: []finding.Plan{}, Findings: findings, Windows: stack.Target.OS == "windows"}
+	result.Needed = slices.ContainsFunc(findings, isError) || slices.ContainsFunc(stack.Packages, isUnchosen)
+	s.clearWarnings = !result.Needed
+	if i := slices.IndexFunc(findings, func(f finding.Finding) bool { return isError(f) && !s.isMendable(f) }); i >= 0 {
+		result.Reason = fmt.Sprintf("No change of versions cures this: %s.", findings[i].Message)
+		result.Findings = slices.DeleteFunc(findings, s.isMendable)
+		return result
+	}
+	if !result.Needed && len(s.mendable(findings)) == 0 {
+		return result
+	}
+	drafts, reason := s.solve(findings, true)
+	for _, d := range drafts {
+		result.Plans = append(result.Plans, s.plan(d))
+	}
+	if result.Reason = reason; len(drafts) > 0 {
+		result.Findings = slices.DeleteFunc(findings, s.isMendable)
+	}
+	return result
+}
+
+// Cure returns the best plan for the errors that a plan can clear, and which findings those are.
+func Cure(stack *resolve.Stack, findings []finding.Finding, options rules.Options) (plan finding.Plan, cures func(finding.Finding) bool) {
+	s := &search{start: stack, options: options}
+	cures = func(f finding.Finding) bool { return isError(f) && !f.Ignored && s.isMendable(f) }
+	if !slices.ContainsFunc(findings, cures) {
+		return finding.Plan{}, nil
+	}
+	drafts, _ := s.solve(s.counted(findings), false)
+	if len(drafts) == 0 {
+		return finding.Plan{}, nil
+	}
+	return s.plan(drafts[0]), cures
+}
+
+// solve mends the frameworks one by one. It returns the drafts, best first, or the reason why there is none.
+func (s *search) solve(findings []finding.Finding, alternatives bool) ([]draft, string) {
+	toMend := func(f finding.Finding) bool { return s.isMendable(f) && (isError(f) || s.clearWarnings) }
+	frameworks := slices.DeleteFunc(s.start.Frameworks(), func(p *resolve.Package) bool {
+		return !isUnchosen(p) && !slices.ContainsFunc(findings, func(f finding.Finding) bool { return toMend(f) && s.owner(f) == p })
+	})
+	if all := s.start.Frameworks(); len(frameworks) == 0 && len(all) > 0 {
+		frameworks = all[:1]
+	}
+	// A draft may leave the faults of the frameworks whose turn has not come.
+	accepts := func(later []*resolve.Package) func(draft) bool {
+		return func(d draft) bool {
+			return !d.isEmpty() && !slices.ContainsFunc(d.findings, func(f finding.Finding) bool {
+				wasThere := func(old finding.Finding) bool { return isError(old) && old.Rule == f.Rule && old.Subject == f.Subject }
+				return toMend(f) && !slices.Contains(later, s.owner(f)) || isError(f) && !s.isMendable(f) && !slices.ContainsFunc(findings, wasThere)
+			})
+		}
+	}
+	drafts := []draft{newDraft(s.start, s.options.Require)}
+	if len(frameworks) == 0 {
+		if drafts = s.solveMachine(drafts[0], accepts(nil)); drafts == nil {
+			return nil, s.reason(s.driverCollision(), findings)
+		}
+	}
+	for i, framework := range frameworks {
+		offers := s.frameworkOffers(framework)
+		last := i == len(frameworks)-1
+		if drafts = s.solveFramework(drafts[0], framework, offers, accepts(frameworks[i+1:]), alternatives && last); drafts == nil {
+			return nil, s.reason(s.collision(framework, offers), findings)
+		}
+	}
+	return drafts, ""
+}
+
+func (s *search) reason(collision string, findings []finding.Finding) string {
+	switch open := s.mendable(findings); {
+	case s.clearWarnings:
+		return "No near change of versions clears the warnings."
+	case collision != "" || len(open) == 0:
+		return collision
+	default:
+		return fmt.Sprintf("Every build that fits the GPUs fails the check in another way. As things stand, %s.", open[0].Message)
+	}
+}

@@ -1,0 +1,54 @@
+package matrix
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"envcheck/internal/pep503"
+	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/judge"
+	"envcheck/matrix/internal/resolve"
+	"envcheck/matrix/internal/rules"
+	"envcheck/matrix/internal/solver"
+	"envcheck/probe/env"
+)
+
+// Suggest returns the smallest changes after which Check passes with the same options; with no errors, those that
+// clear the warnings. keep names what must stay at its version: packages, "python", "driver", "cuda" or "cudnn".
+func (m *Matrix) Suggest(e env.Environment, options Options, keep ...string) (finding.Suggestion, error) {
+	demands, err := options.demands()
+	if err != nil {
+		return finding.Suggestion{}, err
+	}
+	stack := resolve.New(m.tables, &e)
+	kept := make([]string, len(keep))
+	for i, name := range keep {
+		kept[i] = pep503.Normalize(name)
+		if !solver.Keepable(m.tables, kept[i]) && !stack.Has(kept[i]) {
+			return finding.Suggestion{}, fmt.Errorf("--keep: %q is not driver, cuda, cudnn, python or a package of this environment", name)
+		}
+	}
+	suggestion := solver.Suggest(stack, judge.Stack(stack, demands).Findings, demands, kept)
+	if len(stack.Frameworks()) == 0 && !suggestion.Needed && len(suggestion.Plans)+len(suggestion.Findings) == 0 {
+		return suggestion, errors.New("no GPU framework was found; to be offered a build, name one, as in --package torch")
+	}
+	return suggestion, nil
+}
+
+// prescribe makes the best plan the fix of each error that it clears.
+func prescribe(findings []finding.Finding, stack *resolve.Stack, demands rules.Options) {
+	plan, cures := solver.Cure(stack, findings, demands)
+	if cures == nil {
+		return
+	}
+	lines := []string{plan.Summary + "."}
+	for _, command := range plan.Commands {
+		lines = append(lines, "$ "+command)
+	}
+	for i, f := range findings {
+		if cures(f) {
+			findings[i].Fix = strings.Join(lines, "\n")
+		}
+	}
+}
