@@ -11,7 +11,7 @@ STAMP := -X main.commit=$(COMMIT) $(if $(VERSION),-X main.version=$(VERSION))
 CGO_CFLAGS ?= -O2 -g
 export CGO_CFLAGS += -Wno-deprecated-declarations
 
-.PHONY: build install test test-gpu lint bench clean
+.PHONY: build install test test-integration test-gpu lint bench clean
 
 build:
 	$(GO) build -buildvcs=false -ldflags '-s -w $(STAMP)' -o bin/envcheck ./cmd/envcheck
@@ -23,13 +23,18 @@ install: build
 test:
 	$(GO) test ./...
 
+# Runs real tools, which setup installs. TOPICS='release docker' picks folders of test/integration.
+test-integration:
+	test/integration/setup $(TOPICS)
+	$(GO) test -tags integration -count=1 -timeout 20m $(TESTFLAGS) $(or $(TOPICS:%=./test/integration/%/...),./test/integration/...)
+
 # Needs an idle NVIDIA GPU, whose memory it fills, and a venv with torch and torchvision: see docs/commands.md.
 test-gpu: build
 	ENVCHECK_BINARY='$(CURDIR)/bin/envcheck' $(GO) test -tags gpu -count=1 -v ./test/gpu
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	$(GO) vet -tags gpu ./...
+	$(GO) vet -tags gpu,integration ./...
 	$(GOLANGCI_LINT) run ./...
 
 bench: build
