@@ -11,7 +11,7 @@ STAMP := -X main.commit=$(COMMIT) $(if $(VERSION),-X main.version=$(VERSION))
 CGO_CFLAGS ?= -O2 -g
 export CGO_CFLAGS += -Wno-deprecated-declarations
 
-.PHONY: build install test test-integration test-gpu lint bench clean
+.PHONY: build install release test test-integration test-gpu lint bench clean
 
 build:
 	$(GO) build -buildvcs=false -ldflags '-s -w $(STAMP)' -o bin/envcheck ./cmd/envcheck
@@ -19,6 +19,11 @@ build:
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 bin/envcheck '$(DESTDIR)$(PREFIX)/bin/envcheck'
+
+# See docs/install.md. TARGETS picks builds, and DIST names a new folder in place of dist.
+release:
+	$(if $(DIST),,rm -rf dist)
+	GO='$(GO)' VERSION='$(VERSION)' STAMP='$(STAMP)' packaging/release '$(or $(DIST),dist)' $(TARGETS)
 
 test:
 	$(GO) test ./...
@@ -41,4 +46,4 @@ bench: build
 	$(GO) run ./bench $(BENCHFLAGS)
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
