@@ -104,6 +104,8 @@ var scenarios = map[string]string{
 	"cuda:10.1 gpu:3090":                                "fail e:gpu-cuda",
 	"cudatoolkit=10.1.243 gpu:A100":                     "fail e:gpu-cuda",
 
+	"torch==2.4.0+cu118 gpu:K80": "warn w:cudnn-version",
+
 	// Beyond the matrix
 	"torch==9.0.0+cu130 gpu:A100":       "unknown",
 	"torch==9.0.0 gpu:A100":             "unknown",

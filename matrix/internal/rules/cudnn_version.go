@@ -33,9 +33,11 @@ var cudnnVersion = &Rule{
 			fits := slices.IndexFunc(copies, func(l resolve.Library) bool { return resolve.CuDNNFits(pkg.Build, l.Version) })
 			switch {
 			case fits >= 0:
-				p.judgeCuDNNOnGPUs(pkg, copies[fits])
+				p.judgeCuDNNOnGPUs(pkg, copies[fits], false)
 			case len(copies) > 0:
 				p.reportCuDNN(pkg, copies[0])
+			case pkg.CuDNN != "":
+				p.judgeCuDNNOnGPUs(pkg, resolve.Library{Label: "cuDNN " + pkg.CuDNN, Version: pkg.CuDNN, Origin: pkg.Fact.Origin}, true)
 			}
 		}
 	},
@@ -92,15 +94,20 @@ func (p *Pass) reportCuDNN(pkg *resolve.Package, found resolve.Library) {
 	p.report(f)
 }
 
-func (p *Pass) judgeCuDNNOnGPUs(pkg *resolve.Package, cudnn resolve.Library) {
+// judgeCuDNNOnGPUs only warns of a cuDNN that is assumed to come with the build, and that the input does not show.
+func (p *Pass) judgeCuDNNOnGPUs(pkg *resolve.Package, cudnn resolve.Library, assumed bool) {
 	row := p.Tables.CuDNN(cudnn.Version)
 	if row == nil {
 		return
 	}
+	severity := confirmed(row.Row, "capability")
+	if assumed {
+		severity = finding.Warning
+	}
 	for _, gpus := range p.Generations() {
 		if gpu := gpus[0]; !version.Within(gpu.Capability, row.Capability) {
 			p.report(finding.Finding{
-				Severity:  confirmed(row.Row, "capability"),
+				Severity:  severity,
 				Subject:   pkg.Spec.Name,
 				GPUs:      gpuNames(gpus),
 				Message:   fmt.Sprintf("%s serves compute capability %s; the %s is %s", cudnn.Label, version.InWords(row.Capability), gpu.Label(), gpu.Capability),

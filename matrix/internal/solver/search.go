@@ -29,7 +29,7 @@ const (
 )
 
 // maxTriesForBetter bounds the search for a plan that is nicer than one in hand, or that only clears warnings.
-const maxTriesForBetter = 24
+const maxTriesForBetter = 12
 
 // frameworkOffers returns every build that a framework's installer could move to. From conda that is pip's too.
 func (s *search) frameworkOffers(framework *resolve.Package) []offer {
