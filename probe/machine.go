@@ -57,8 +57,21 @@ func Machine(ctx context.Context, o Options) (env.Environment, error) {
 	if err != nil {
 		return env.Environment{}, err
 	}
-	e.Host, _ = os.Hostname() // a machine without a name is still worth checking
+	e.Host = nodeName()
 	return e, nil
+}
+
+// nodeName returns the name by which the scheduler, or else the system, knows this machine.
+func nodeName() string {
+	if name := os.Getenv("SLURMD_NODENAME"); name != "" {
+		return name
+	}
+	// Outside a pod NODE_NAME means other things, as under Jenkins.
+	if name := os.Getenv("NODE_NAME"); name != "" && os.Getenv("KUBERNETES_SERVICE_HOST") != "" {
+		return name
+	}
+	name, _ := os.Hostname() // a machine without a name is still worth checking
+	return name
 }
 
 func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, error) {
@@ -110,6 +123,9 @@ func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, erro
 	names := host.SoftwareVariables
 	if !o.SkipDriver {
 		e.Machine, names = &hardware.Machine, slices.Concat(names, visibilityVariables)
+	}
+	if !o.SkipPackages {
+		e.Container = driver.Container(h, hardware)
 	}
 	e.Variables = setVariables(h, names)
 	if o.Smoke {

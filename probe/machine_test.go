@@ -34,7 +34,7 @@ func TestMachineJoinsItsSources(t *testing.T) {
 	if len(e.GPUs) != 1 || e.GPUs[0].Visible || e.Driver.CUDA != "12.2" || !e.Machine.Hardware {
 		t.Errorf("got %+v with %+v", e.GPUs, e.Driver)
 	}
-	if name, _ := os.Hostname(); e.Host != name || e.Platform.Arch != runtime.GOARCH || e.Python != nil {
+	if e.Host != nodeName() || e.Platform.Arch != runtime.GOARCH || e.Python != nil {
 		t.Errorf("got %+v", e)
 	}
 	if _, set := e.Variables["CUDA_VISIBLE_DEVICES"]; !set || e.Variables["FAKE_GPUS"] != "" {
@@ -60,5 +60,24 @@ func TestMachineErrors(t *testing.T) {
 	cancel()
 	if _, err := Machine(ctx, Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled context: got %v", err)
+	}
+}
+
+func TestNodeName(t *testing.T) {
+	system, _ := os.Hostname()
+	for name, c := range map[string]struct{ slurm, node, apiServer, want string }{
+		"no scheduler":         {"", "", "", system},
+		"Slurm":                {"gpu07", "", "", "gpu07"},
+		"a pod":                {"", "pool-a-3", "192.0.2.1", "pool-a-3"},
+		"a pod not told":       {"", "", "192.0.2.1", system},
+		"Slurm in a pod":       {"gpu07", "pool-a-3", "192.0.2.1", "gpu07"},
+		"NODE_NAME but no pod": {"", "built-in", "", system},
+	} {
+		t.Setenv("SLURMD_NODENAME", c.slurm)
+		t.Setenv("NODE_NAME", c.node)
+		t.Setenv("KUBERNETES_SERVICE_HOST", c.apiServer)
+		if got := nodeName(); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
 	}
 }
