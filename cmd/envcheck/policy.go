@@ -41,12 +41,13 @@ func (p *policyFlags) registerDemands(cmd *cobra.Command) {
 type failOn []string
 
 const (
-	onWarning = "warning"
-	onUnknown = "unknown"
-	never     = "never"
+	onWarning    = "warning"
+	onUnknown    = "unknown"
+	onDifference = "difference"
+	never        = "never"
 )
 
-var failOnChoices = []string{onWarning, onUnknown, never}
+var failOnChoices = []string{onWarning, onUnknown, onDifference, never}
 
 func (f *failOn) Type() string   { return "list" }
 func (f *failOn) String() string { return strings.Join(*f, ",") }
@@ -66,6 +67,12 @@ func (f *failOn) Set(list string) error {
 }
 
 func (f *failOn) has(word string) bool { return slices.Contains(*f, word) }
+
+func (f *failOn) failsComparison(c finding.Comparison) bool {
+	return len(c.Differences) > 0 && f.has(onDifference) || slices.ContainsFunc(c.Groups, func(g finding.Group) bool {
+		return f.fails(finding.Report{Verdict: g.Verdict, Findings: g.Findings})
+	})
+}
 
 func (f *failOn) fails(r finding.Report) bool {
 	// The verdict alone would not do: unknown hides a warning.

@@ -30,6 +30,7 @@ func newRootCommand(out io.Writer) *cobra.Command {
 	root.AddCommand(newRunCommand(site))
 	root.AddCommand(newMatrixCommand(site))
 	root.AddCommand(newExplainCommand(site))
+	root.AddCommand(newCompareCommand(site))
 	root.InitDefaultCompletionCmd()
 	for _, command := range root.Commands() {
 		if !command.Runnable() {

@@ -1,0 +1,111 @@
+package probe
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"envcheck/probe/internal/fleet"
+)
+
+// stream visits the reports in a stream. One that holds none is a single input of any format.
+func (r *memberReader) stream(input int, name string, from io.Reader, isFile bool, run func(func(*scratch))) {
+	head := &headKeeper{from: from}
+	var first *fleet.Piece // held back, since a file's only report is named by the file
+	reports := 0
+	send := func(piece fleet.Piece, fixedName string) {
+		run(func(s *scratch) { r.piece(input, name, fixedName, piece, s) })
+	}
+	err := fleet.Split(withoutBOM(head), func(piece fleet.Piece) {
+		if reports == 0 && !new(fleet.Outliner).Outline(piece.Text).IsReport {
+			return
+		}
+		head.stop()
+		if reports++; reports == 1 {
+			first = &piece
+			return
+		}
+		if reports == 2 {
+			send(*first, "")
+		}
+		send(piece, "")
+	})
+	switch {
+	case reports == 0:
+		r.visit(Member{Name: name, Order: [3]int{input}, Read: func() (Input, error) {
+			if info, err := os.Stat(name); isFile && err == nil && info.Mode().IsRegular() {
+				return ReadFile(name, r.options)
+			}
+			return Read(name, io.MultiReader(&head.kept, from), r.options)
+		}})
+		return
+	case reports == 1 && isFile:
+		send(*first, name)
+	case reports == 1:
+		send(*first, "")
+	}
+	if err != nil {
+		r.fail(input, name, fmt.Errorf("%s: %w", name, err))
+	}
+}
+
+// piece visits the reports in a piece: several where they share a line.
+func (r *memberReader) piece(input int, stream, fixedName string, piece fleet.Piece, s *scratch) {
+	place := fmt.Sprintf("%s:%d", stream, piece.Line)
+	for n, raw := 0, piece.Text; bytes.HasPrefix(raw, []byte("{")); n++ {
+		outline := s.Outline(raw)
+		size := cmp.Or(outline.Size, len(raw))
+		rest := bytes.TrimSpace(raw[size:])
+		if len(rest) > 0 {
+			fixedName = ""
+		}
+		name := cmp.Or(fixedName, outline.Host, place)
+		// A report may be cut short before it says what it is.
+		if outline.IsReport || outline.Size == 0 && (outline.Host != "" || size < len(`{ "schema":`)) {
+			r.report([3]int{input, piece.Line, n}, name, cmp.Or(fixedName, "the report at "+place), raw[:size], outline)
+		}
+		raw = rest
+	}
+}
+
+func withoutBOM(r io.Reader) io.Reader {
+	buffered := bufio.NewReader(r)
+	switch mark, _ := buffered.Peek(3); {
+	case string(mark) == "\ufeff":
+		_, _ = buffered.Discard(len(mark))
+	case len(mark) > 0 && mark[0] >= 0xfe:
+		return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+	}
+	return buffered
+}
+
+// headKeeper keeps what is read until a report shows up, and gives up at the limit on one input.
+type headKeeper struct {
+	from    io.Reader
+	kept    bytes.Buffer
+	stopped bool
+}
+
+func (h *headKeeper) stop() { h.stopped, h.kept = true, bytes.Buffer{} }
+
+func (h *headKeeper) Read(p []byte) (int, error) {
+	if h.kept.Len() > maxInputMiB<<20 {
+		return 0, errors.New("no report")
+	}
+	n, err := h.from.Read(p)
+	if !h.stopped {
+		h.kept.Write(p[:n])
+		// Reports whose lines are interleaved all end late, so their start must do.
+		if h.kept.Len() > smallFile && h.kept.Len()-n <= smallFile && bytes.Contains(h.kept.Bytes(), []byte(`"schema":`)) {
+			h.stop()
+		}
+	}
+	return n, err
+}
