@@ -49,7 +49,7 @@ func newExplainCommand(site *siteMatrix) *cobra.Command {
 				}
 				files = []string{stdinArg}
 			}
-			logs := logReader{here: source.here}
+			logs := logReader{here: source.here || source.image.given()}
 			source.readFiles = logs.read
 			gathered, m, err := source.gather(cmd, files, site)
 			if err != nil {

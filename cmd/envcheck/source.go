@@ -23,6 +23,7 @@ type sourceFlags struct {
 	gpus        []string
 	target      probe.Target
 	here        bool
+	image       imageFlags
 	environment string
 	buildArgs   []string
 	machine     probe.Options
@@ -42,6 +43,7 @@ func (s *sourceFlags) registerTarget(cmd *cobra.Command, site *siteMatrix) {
 	flags.StringVar(&s.environment, "env", "", "the `NAME` of the environment, extra, group or build\nstage to check, in a FILE that holds several")
 	flags.StringArrayVar(&s.buildArgs, "build-arg", nil, "set a Dockerfile's ARG: `K=V` (repeats)")
 	flags.BoolVar(&s.here, "here", false, "take from this machine what the files do not say")
+	s.image.register(cmd)
 	complete(cmd, "gpu", func() []string { return gpuNames(site) })
 	completeNothing(cmd, "driver", "cuda", "cudnn", "platform", "package", "env", "build-arg")
 }
@@ -89,13 +91,15 @@ func (s *sourceFlags) gather(cmd *cobra.Command, files []string, site *siteMatri
 func (s *sourceFlags) validate(cmd *cobra.Command, files []string) error {
 	stdin := slices.Index(files, stdinArg)
 	switch {
-	case s.machine.Smoke && (s.describesTarget() || len(files) > 0 && !s.here):
+	case s.image.root != "" && s.image.reference != "":
+		return errors.New("--root and --image each name an image; give one")
+	case s.machine.Smoke && (s.describesTarget() || s.image.given() || len(files) > 0 && !s.here):
 		return errSmokeElsewhere
 	case s.machine.Timeout <= 0 && cmd.Flags().Changed("timeout"):
 		return errors.New("--timeout must be more than 0")
 	case stdin >= 0 && slices.Contains(files[stdin+1:], stdinArg):
 		return errors.New("standard input (-) can be read only once")
-	case s.machine.Python != "" && len(files) > 0 && !s.here:
+	case s.machine.Python != "" && len(files) > 0 && !s.here && !s.image.given():
 		return errors.New("--python reads this machine, which with a FILE needs --here")
 	case len(files) == 0 && (s.environment != "" || len(s.buildArgs) > 0):
 		return errors.New("--env and --build-arg need a FILE; to check an installed environment, use --python")
@@ -110,7 +114,7 @@ func (s *sourceFlags) read(ctx context.Context, files []string, stdin io.Reader)
 	options := s.machine
 	options.Progress = progressLine(os.Stderr)
 	options.SkipDriver = len(s.gpus) > 0
-	if len(files) == 0 {
+	if len(files) == 0 && !s.image.given() {
 		machine, err := probe.Machine(ctx, options)
 		return []probe.Input{{Name: "this machine", Environment: machine}}, err
 	}
@@ -119,6 +123,9 @@ func (s *sourceFlags) read(ctx context.Context, files []string, stdin io.Reader)
 		read = s.readFiles
 	}
 	inputs, err := read(files, stdin, s.readOptions())
+	if err == nil && s.image.given() {
+		return s.readImage(ctx, inputs, options)
+	}
 	if err != nil || !s.here {
 		return inputs, err
 	}

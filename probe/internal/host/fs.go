@@ -27,8 +27,19 @@ type File interface {
 	io.ReaderAt
 }
 
-// maxLinks is Linux's own limit on links in one path.
-const maxLinks = 40
+// MaxLinks is Linux's own limit on links in one path.
+const MaxLinks = 40
+
+// Identity is the Sys of a file that is on no disk. Of is comparable, and the same for all names of the file.
+type Identity struct{ Of any }
+
+// SameFile is os.SameFile for the files of any FS.
+func SameFile(a, b fs.FileInfo) bool {
+	if identity, ok := a.Sys().(Identity); ok {
+		return identity == b.Sys()
+	}
+	return os.SameFile(a, b)
+}
 
 type localFS struct{}
 
@@ -72,7 +83,7 @@ func (r rootedFS) Resolve(name string) (string, error) {
 			resolved = next
 			continue
 		}
-		if links++; links > maxLinks {
+		if links++; links > MaxLinks {
 			return "", tooManyLinks(name)
 		}
 		target, err := os.Readlink(r.outside(next))

@@ -20,6 +20,8 @@ type Host struct {
 	Vars map[string]string
 	// Dir is the working directory.
 	Dir string
+	// Arch is the processor, in Go's spelling. Empty means this program's.
+	Arch string
 	// Runs is set where the machine's programs and driver may be asked.
 	Runs bool
 }
@@ -98,5 +100,5 @@ func notRegular(path string) error {
 }
 
 func tooManyLinks(path string) error {
-	return fmt.Errorf("%s: more than %d links in a row", path, maxLinks)
+	return fmt.Errorf("%s: more than %d links in a row", path, MaxLinks)
 }

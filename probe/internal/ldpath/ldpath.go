@@ -2,6 +2,7 @@
 package ldpath
 
 import (
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"path/filepath"
@@ -55,8 +56,24 @@ func archOf(goarch string) arch {
 	return arches[max(0, slices.IndexFunc(arches, func(a arch) bool { return a.goarch == goarch }))]
 }
 
-// New returns the search on h, for this program's processor. It reads nothing until asked.
-func New(h *host.Host) *Search { return newSearch(h, archOf(runtime.GOARCH)) }
+// New returns the search on h, for its processor. It reads nothing until asked.
+func New(h *host.Host) *Search { return newSearch(h, archOf(cmp.Or(h.Arch, runtime.GOARCH))) }
+
+// machineOffset is where an ELF header names the processor.
+const machineOffset = 18
+
+// ProcessorOf returns the processor of the first of these programs that is built for a known one, or "".
+func ProcessorOf(h *host.Host, programs ...string) string {
+	for _, program := range programs {
+		head, _ := h.ReadHead(program, machineOffset+2) // the next may be there
+		for _, a := range arches {
+			if len(head) == machineOffset+2 && elf.Machine(binary.LittleEndian.Uint16(head[machineOffset:])) == a.machine {
+				return a.goarch
+			}
+		}
+	}
+	return ""
+}
 
 // For returns the search on h for a processor, or nil for one whose folders are not known.
 func For(h *host.Host, machine elf.Machine) *Search {
@@ -153,7 +170,6 @@ func (s *Search) InCache(soname string) string {
 // accepts reports whether the loader stops at a file. It passes over one built for another processor,
 // but stops, and fails, at one that is damaged.
 func (s *Search) accepts(path string) bool {
-	const machineOffset = 18
 	head, err := s.h.ReadHead(path, machineOffset+2)
 	if err != nil {
 		return false

@@ -2,7 +2,6 @@ package loader
 
 import (
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 
@@ -111,7 +110,7 @@ func (d *files) read(name string) *file {
 	return f
 }
 
-func (f *file) same(other *file) bool { return f == other || os.SameFile(f.info, other.info) }
+func (f *file) same(other *file) bool { return f == other || host.SameFile(f.info, other.info) }
 
 // glob returns the paths below a folder that fit a pattern, in order.
 func (d *files) glob(folder, pattern string) []string {
