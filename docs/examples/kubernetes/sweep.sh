@@ -22,5 +22,6 @@ reports() {
   return $status
 }
 
+# The GPUs may be running jobs, so a lack of free memory is no fault.
 kubectl get pods --selector=app=envcheck-sweep --no-headers --output=custom-columns=POD:.metadata.name,NODE:.spec.nodeName |
-  reports | envcheck compare -
+  reports | envcheck compare --require gpu --ignore gpu-memory -

@@ -29,8 +29,8 @@ spec:
             - {name: envcheck, mountPath: /opt/envcheck}
         - name: envcheck
           image: registry.example.org/train:1.0
-          # Busy GPUs are no fault in a sweep.
-          command: [/opt/envcheck/envcheck, --require=gpu, --ignore=gpu-memory, --format=json, --fail-on=never]
+          # An init container that fails is restarted, so this one only reports.
+          command: [/opt/envcheck/envcheck, --format=json, --fail-on=never]
           env:
             - name: NODE_NAME
               valueFrom:

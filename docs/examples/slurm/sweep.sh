@@ -24,5 +24,5 @@ fi
 srun --job-name=envcheck --partition="$partition" --time=5 --gres=gpu:1 \
   --nodelist="$(IFS=,; echo "${usable[*]}")" --nodes=${#usable[@]} --ntasks-per-node=1 \
   --label --input=none --kill-on-bad-exit=0 "$@" \
-  envcheck --require gpu --format json --fail-on never |
-  envcheck compare -
+  envcheck --format json --fail-on never |
+  envcheck compare --require gpu -

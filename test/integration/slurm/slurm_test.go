@@ -21,10 +21,15 @@ func TestExamples(t *testing.T) {
 		out, code := c.run(t, example("sweep.sh"), "gpu")
 		scene.Expect(t, out, code, 0, "n[1-2]")
 	})
+	t.Run("the sweep fails a node that shows no GPU", func(t *testing.T) {
+		c.setNode(t, "n2")
+		out, code := c.run(t, example("sweep.sh"), "gpu")
+		scene.Expect(t, out, code, 1, "n2 error[gpu-visible]")
+	})
 	c.setNode(t, "n2", old...)
 	t.Run("the sweep names the odd node", func(t *testing.T) {
 		out, code := c.run(t, example("sweep.sh"), "gpu")
-		scene.Expect(t, out, code, 1, "n2", "470.82.01", "535.104.05")
+		scene.Expect(t, out, code, 1, "n2 error[driver-cuda]", "470.82.01", "535.104.05")
 	})
 	t.Run("the sweep refuses an unknown partition", func(t *testing.T) {
 		out, code := c.run(t, example("sweep.sh"), "none")
