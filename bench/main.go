@@ -18,14 +18,15 @@ func main() {
 	envcheck := flag.String("envcheck", "bin/envcheck", "the binary to time")
 	python := flag.String("python", "python3", "the interpreter to compare with, and whose environment the live check reads")
 	runs := flag.Int("runs", 100, "timed runs of each command")
+	imageMB := flag.Int("image-mb", 400, "the unpacked size of the generated image; 0 leaves its row out")
 	flag.Parse()
-	if err := run(*envcheck, *python, *runs); err != nil {
+	if err := run(*envcheck, *python, *runs, *imageMB); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(envcheck, python string, runs int) error {
+func run(envcheck, python string, runs, imageMB int) error {
 	if runs < 1 {
 		return errors.New("-runs must be 1 or more")
 	}
@@ -58,7 +59,11 @@ func run(envcheck, python string, runs int) error {
 	if err != nil {
 		return err
 	}
-	for _, r := range slices.Concat(offlineRows(bare), locks, logs, live) {
+	images, err := imageRows(envcheck, venv, imageMB)
+	if err != nil {
+		return err
+	}
+	for _, r := range slices.Concat(offlineRows(bare), locks, logs, images, live) {
 		rounds := runs
 		if len(r.cold) > 0 || r.slow {
 			rounds = min(runs, coldRuns)
