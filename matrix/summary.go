@@ -142,7 +142,7 @@ func driverDetail(stack *resolve.Stack) string {
 			cuda = version.Major(cuda) + ".x"
 		}
 	}
-	return "runs CUDA up to " + cuda + when(stack.Env.Driver.Compat, ", by forward compatibility")
+	return "runs CUDA up to " + cuda + when(stack.Env.Driver.Compat || stack.Driver.ImageCompat != nil, ", by forward compatibility")
 }
 
 func buildDetails(stack *resolve.Stack, p *resolve.Package) []string {

@@ -33,6 +33,7 @@ func fillFromMachine(ctx context.Context, said env.Environment, options probe.Op
 		said.Packages = machine.Packages
 		said.Libraries, said.Imports = append(said.Libraries, machine.Libraries...), machine.Imports
 		said.Smoke = machine.Smoke
+		said.Container = cmp.Or(said.Container, machine.Container)
 		said.Python = cmp.Or(said.Python, machine.Python)
 		said.Toolkit = cmp.Or(said.Toolkit, machine.Toolkit)
 		said.CuDNN = cmp.Or(said.CuDNN, machine.CuDNN)

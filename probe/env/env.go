@@ -8,6 +8,7 @@ type Environment struct {
 	Host      string     `json:"host,omitempty"`
 	Platform  *Platform  `json:"platform,omitempty"`
 	Machine   *Machine   `json:"machine,omitempty"`
+	Container *Container `json:"container,omitempty"`
 	GPUs      []GPU      `json:"gpus"`
 	Driver    *Driver    `json:"driver,omitempty"`
 	Toolkit   *Toolkit   `json:"toolkit,omitempty"`

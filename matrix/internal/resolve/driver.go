@@ -21,6 +21,8 @@ type Driver struct {
 	Module string
 	// Windows is set where the numbers are Windows', as they are under WSL 2.
 	Windows bool
+	// ImageCompat is set where Version is that of an image's cuda-compat, which the target has yet to load.
+	ImageCompat *env.DriverCopy
 	env.Origin
 }
 
@@ -42,7 +44,9 @@ func (s *Stack) resolveDriver() Driver {
 		if module := s.branchOf(fact.Version); module != nil {
 			d.Module = module.Branch
 		}
-		if fact.Compat && fact.Library != nil {
+		if d.ImageCompat = s.usableCompat(d); d.ImageCompat != nil {
+			d.Version, d.CUDA = d.ImageCompat.Version, ""
+		} else if fact.Compat && fact.Library != nil {
 			d.Version, d.CUDA = fact.Library.Version, ""
 		}
 	}

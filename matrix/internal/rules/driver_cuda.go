@@ -17,6 +17,7 @@ var driverCUDA = &Rule{
 	Run: func(p *Pass) {
 		if p.Driver.Version == "" {
 			p.skip(noDriver)
+			p.judgeRequirements()
 			return
 		}
 		for _, pkg := range p.cudaFrameworks() {
@@ -41,6 +42,8 @@ var driverCUDA = &Rule{
 				Symptom:  insufficientDriver,
 			})
 		}
+		p.judgeRequirements()
+		p.judgeImageCompat()
 	},
 }
 
@@ -50,6 +53,9 @@ const (
 )
 
 func (p *Pass) driverFact() finding.Evidence {
+	if compat := p.Driver.ImageCompat; compat != nil {
+		return fact(compat.Origin, "cuda-compat %s over driver %s, made for CUDA %s", compat.Version, p.Env.Driver.Version, p.Driver.CUDA)
+	}
 	if p.Driver.CUDA == "" {
 		return fact(p.Driver.Origin, "driver %s", p.Driver.Version)
 	}

@@ -2,11 +2,8 @@ package rules
 
 import (
 	"cmp"
-	"slices"
 
 	"envcheck/matrix/finding"
-	"envcheck/matrix/internal/resolve"
-	"envcheck/matrix/internal/tables"
 	"envcheck/probe/env"
 )
 
@@ -48,6 +45,7 @@ var driverState = &Rule{
 		case driver.Compat:
 			p.judgeForwardCompatibility(driver)
 		}
+		p.judgeImageLibcuda()
 	},
 }
 
@@ -75,7 +73,7 @@ func (p *Pass) reportDriverFault(driver *env.Driver) {
 }
 
 func (p *Pass) judgeForwardCompatibility(driver *env.Driver) {
-	consumer := slices.DeleteFunc(p.GPUs(), func(gpu resolve.GPU) bool { return gpu.Model().Segment != tables.SegmentConsumer })
+	consumer := p.ConsumerGPUs()
 	if len(consumer) == 0 || driver.Library == nil {
 		return
 	}
@@ -83,13 +81,13 @@ func (p *Pass) judgeForwardCompatibility(driver *env.Driver) {
 		Severity: finding.Error,
 		Subject:  driverSubject,
 		GPUs:     gpuNames(consumer),
-		Message:  "a forward-compatibility libcuda would load, and that does not work on the " + consumer[0].Label(),
+		Message:  compatOnConsumer + consumer[0].Label(),
 		Evidence: []finding.Evidence{
 			fact(driver.Library.Origin, "%s is version %s", driver.Library.Path, driver.Library.Version),
 			fact(driver.Origin, "the kernel module is %s", driver.Version),
 		},
-		Symptom:   "forward compatibility was attempted on non supported HW (error 804)",
+		Symptom:   compatUnsupported,
 		Fix:       "Take the compat folder off the library path, or remove the cuda-compat package.",
-		Reference: "https://docs.nvidia.com/deploy/cuda-compatibility/forward-compatibility.html",
+		Reference: compatReference,
 	})
 }

@@ -99,6 +99,9 @@ func Suggest(stack *resolve.Stack, findings []finding.Finding, options rules.Opt
 	s.clearWarnings = !result.Needed
 	if i := slices.IndexFunc(findings, func(f finding.Finding) bool { return isError(f) && !s.isMendable(f) }); i >= 0 {
 		result.Reason = fmt.Sprintf("No change of versions cures this: %s.", findings[i].Message)
+		if findings[i].Rule == "driver-cuda" { // the image's own demand, which another base image or driver meets
+			result.Reason = fmt.Sprintf("No change of packages cures this: %s.", findings[i].Message)
+		}
 		result.Findings = slices.DeleteFunc(findings, s.isMendable)
 		return result
 	}

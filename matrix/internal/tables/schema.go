@@ -115,6 +115,8 @@ type CUDA struct {
 // Driver is one driver branch, with the newest CUDA and PTX that it knows.
 type Driver struct {
 	Branch, CUDA, PTX string
+	// Compat holds the CUDA releases whose cuda-compat package runs on the branch.
+	Compat Words
 	Row
 }
 

@@ -34,6 +34,9 @@ func (t *Tables) validate(file *File) error {
 			c.require("branch", row.Branch != "")
 			c.require("cuda", row.CUDA != "")
 			c.numbers("branch", row.Branch, "cuda", row.CUDA, "ptx", row.PTX)
+			for _, release := range row.Compat.List() {
+				c.numbers("compat", release)
+			}
 		case *CuDNN:
 			c.require("versions", row.Versions != "")
 			c.numberRanges("versions", row.Versions, "capability", row.Capability)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/moby/buildkit/frontend/dockerfile/shell"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/driver"
 	"envcheck/probe/internal/install"
 	"envcheck/probe/internal/spec"
 	"envcheck/probe/internal/text"
@@ -47,6 +49,8 @@ type stage struct {
 	shell []string
 	// fixed holds the variables set by ENV, which an ARG does not change.
 	fixed map[string]bool
+	// setAt holds the line of each ENV.
+	setAt map[string]int
 }
 
 // Read returns the facts of one stage. For a text that is no Dockerfile it returns install.ErrOtherFormat.
@@ -138,9 +142,10 @@ func (b *build) from(node *parser.Node) error {
 	if err != nil {
 		return err
 	}
-	s := &stage{name: strconv.Itoa(len(b.stages)), line: node.StartLine, fixed: map[string]bool{}}
+	s := &stage{name: strconv.Itoa(len(b.stages)), line: node.StartLine, fixed: map[string]bool{}, setAt: map[string]int{}}
 	if parent := b.named[strings.ToLower(ref)]; parent != nil {
 		s.System, s.platform, s.shell = parent.Clone(), parent.platform, parent.shell
+		maps.Copy(s.setAt, parent.setAt)
 		for name := range parent.fixed {
 			s.fixed[name] = true
 		}
@@ -181,6 +186,9 @@ func (b *build) facts() (env.Environment, error) {
 	}
 	e := chosen.Facts()
 	e.Platform = chosen.platform
+	kept := maps.Clone(chosen.Variables)
+	maps.DeleteFunc(kept, func(name, _ string) bool { return chosen.setAt[name] == 0 }) // an ARG ends with the build
+	e.Container = driver.Requirements(kept, func(name string) env.Origin { return b.Origin(chosen.setAt[name]) })
 	return e, nil
 }
 

@@ -94,7 +94,7 @@ func (b *build) env(node *parser.Node, s *stage) error {
 		if err != nil {
 			return err
 		}
-		values[pair[0]], s.fixed[pair[0]] = value, true
+		values[pair[0]], s.fixed[pair[0]], s.setAt[pair[0]] = value, true, node.StartLine
 	}
 	maps.Copy(s.Variables, values)
 	return nil

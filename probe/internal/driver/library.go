@@ -33,6 +33,10 @@ func (s *system) findLibrary(soname string) (library, bool) {
 	if !found {
 		match = ldpath.Match{Path: s.search.InFolders([]string{wslFolder, nixFolder}, soname), Via: "the platform's driver folder"}
 	}
+	return s.describe(match)
+}
+
+func (s *system) describe(match ldpath.Match) (library, bool) {
 	if match.Path == "" {
 		return library{}, false
 	}

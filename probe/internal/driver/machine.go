@@ -52,13 +52,14 @@ func tegraGPUs(h *host.Host) []env.GPU {
 }
 
 func inContainer(h *host.Host) bool {
-	for _, name := range []string{"container", "KUBERNETES_SERVICE_HOST", "APPTAINER_CONTAINER", "SINGULARITY_CONTAINER"} {
+	for _, name := range []string{"container", "KUBERNETES_SERVICE_HOST", "APPTAINER_CONTAINER", "SINGULARITY_CONTAINER", "NVIDIA_REQUIRE_CUDA"} {
 		if h.Vars[name] != "" {
 			return true
 		}
 	}
 	return anyExists(h, "/.dockerenv", "/run/.containerenv", "/.singularity.d", "/run/systemd/container") ||
-		containsAny(readText(h, "/proc/1/cgroup"), "/docker", "/kubepods", "/lxc", "/libpod")
+		containsAny(readText(h, "/proc/1/cgroup"), "/docker", "/kubepods", "/lxc", "/libpod", "/buildkit") ||
+		readText(h, "/proc/sys/kernel/hostname") == "buildkitsandbox" // a BuildKit step has no /.dockerenv
 }
 
 // hasDeviceFiles reports whether the driver can be reached. A container sees the host's PCI bus and /proc/driver
