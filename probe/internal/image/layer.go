@@ -133,7 +133,7 @@ func (r *reader) members(from io.Reader, place func(*tar.Header, io.Reader) (*co
 	var entries []entry
 	for archive := tar.NewReader(from); ; {
 		h, err := archive.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return entries, nil
 		} else if err != nil && !errors.Is(err, tar.ErrInsecurePath) { // no name is ever used on this machine
 			return nil, err
