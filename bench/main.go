@@ -63,7 +63,11 @@ func run(envcheck, python string, runs, imageMB int) error {
 	if err != nil {
 		return err
 	}
-	for _, r := range slices.Concat(offlineRows(bare), locks, logs, images, live) {
+	fleets, err := fleetRows(venv)
+	if err != nil {
+		return err
+	}
+	for _, r := range slices.Concat(offlineRows(bare), locks, logs, fleets, images, live) {
 		rounds := runs
 		if len(r.cold) > 0 || r.slow {
 			rounds = min(runs, coldRuns)

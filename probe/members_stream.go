@@ -69,7 +69,7 @@ func (r *memberReader) piece(input int, stream, fixedName string, piece fleet.Pi
 		name := cmp.Or(fixedName, outline.Host, place)
 		// A report may be cut short before it says what it is.
 		if outline.IsReport || outline.Size == 0 && (outline.Host != "" || size < len(`{ "schema":`)) {
-			r.report([3]int{input, piece.Line, n}, name, cmp.Or(fixedName, "the report at "+place), raw[:size], outline)
+			r.report([3]int{input, piece.Line, n}, name, cmp.Or(fixedName, fmt.Sprintf("%s (report from line %d)", stream, piece.Line)), raw[:size], outline)
 		}
 		raw = rest
 	}

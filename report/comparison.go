@@ -136,6 +136,9 @@ func (p comparisonPage) members(names []string) {
 // findings shows the first, which is the root cause.
 func (p comparisonPage) findings(g finding.Group) {
 	for i, f := range g.Findings {
+		if more := len(g.Findings) - 1; more > 0 && !p.verbose {
+			f.Message += fmt.Sprintf(" (and %d more)", more)
+		}
 		switch {
 		case i > 0 && !p.verbose:
 			return

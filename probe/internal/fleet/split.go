@@ -15,6 +15,9 @@ const (
 	maxPendingMiB = 1024
 )
 
+// With more drafts open than this, their lines are packed.
+const fewDrafts = 64
+
 // Piece is the text of one report, which may be damaged, or of other JSON.
 type Piece struct {
 	Text []byte
@@ -27,6 +30,10 @@ type draft struct {
 	Piece
 	// folded is set for a one-line report that the launcher cuts into several.
 	folded bool
+	// packed holds the lines after Text, where many drafts are open.
+	packed []byte
+	// opens is set where the last line, not being the first, ends with a brace.
+	opens bool
 }
 
 type splitter struct {
@@ -35,12 +42,13 @@ type splitter struct {
 	pending  int
 	lastSize int
 	outliner Outliner
+	phrases  phrases
 	emit     func(Piece)
 }
 
 // Split emits each JSON object of a stream, without its labels and the messages among its lines.
 func Split(r io.Reader, emit func(Piece)) error {
-	s := splitter{drafts: map[string]*draft{}, emit: emit}
+	s := splitter{drafts: map[string]*draft{}, phrases: phrases{numbers: map[string]uint16{}}, emit: emit}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 256<<10), maxReportMiB<<20)
 	var label string
@@ -52,12 +60,12 @@ func Split(r io.Reader, emit func(Piece)) error {
 			label, current = string(name), s.drafts[string(name)]
 		}
 		current = s.take(label, current, text)
-		if s.pending > maxPendingMiB<<20 || current != nil && len(current.Text) > maxReportMiB<<20 {
+		if s.pending > maxPendingMiB<<20 || current != nil && len(current.Text)+len(current.packed) > maxReportMiB<<20 {
 			return fmt.Errorf("line %d: past the limit of %d MiB for a report, or %d MiB for all unfinished ones", s.line, maxReportMiB, maxPendingMiB)
 		}
 	}
 	for _, d := range slices.SortedFunc(maps.Values(s.drafts), func(a, b *draft) int { return a.Line - b.Line }) {
-		emit(d.Piece)
+		s.finish("", d)
 	}
 	if err := lines.Err(); err != nil {
 		return fmt.Errorf("line %d: %w", s.line+1, err)
@@ -77,19 +85,18 @@ func (s *splitter) take(label string, d *draft, text []byte) *draft {
 		return s.start(label, d, text)
 	case first == '}':
 		if d != nil {
-			s.add(d, text[:1])
+			s.addLine(d, text[:1])
 			s.finish(label, d)
 		}
 		return s.take(label, nil, bytes.TrimLeft(text, "}, "))
 	case first == ' ', first == '\t', first == '"', first == ']':
 		text = trimIndent(text)
 		// The brace that opened this report ended a message, or a report that was cut short.
-		if bytes.HasPrefix(text, []byte(`"schema":`)) && (d == nil || len(d.Text) > len("{\n") && bytes.HasSuffix(d.Text, []byte("{\n"))) {
+		if bytes.HasPrefix(text, []byte(`"schema":`)) && (d == nil || d.opens) {
 			d = s.start(label, d, []byte("{"))
 		}
 		if d != nil {
-			s.add(d, text)
-			s.add(d, []byte("\n"))
+			s.addLine(d, text)
 		}
 	}
 	return d
@@ -102,7 +109,6 @@ func (s *splitter) start(label string, unfinished *draft, text []byte) *draft {
 	d := &draft{Piece: Piece{Line: s.line}}
 	s.drafts[label] = d
 	if len(bytes.TrimSpace(text)) == 1 {
-		const fewDrafts = 64 // with more, room reserved for each would add up
 		if len(s.drafts) < fewDrafts {
 			d.Text = make([]byte, 0, min(s.lastSize+s.lastSize/16, 1<<20))
 		}
@@ -135,10 +141,27 @@ func (s *splitter) add(d *draft, text []byte) {
 	s.pending += len(text)
 }
 
+func (s *splitter) addLine(d *draft, line []byte) {
+	d.opens = bytes.HasSuffix(line, []byte("{"))
+	if d.packed == nil && len(s.drafts) < fewDrafts {
+		s.add(d, line)
+		s.add(d, []byte("\n"))
+		return
+	}
+	before := len(d.packed)
+	d.packed = s.phrases.shorten(d.packed, line)
+	s.pending += len(d.packed) - before
+}
+
 func (s *splitter) finish(label string, d *draft) {
 	delete(s.drafts, label)
-	s.pending, s.lastSize = s.pending-len(d.Text), len(d.Text)
+	s.pending -= len(d.Text) + len(d.packed)
+	if d.packed != nil {
+		d.Text, d.packed = s.phrases.expand(slices.Grow(d.Text, min(s.lastSize, 1<<20)), d.packed), nil
+	}
+	s.lastSize = len(d.Text)
 	s.emit(d.Piece)
+	d.Text = nil
 }
 
 func trimIndent(text []byte) []byte {
