@@ -58,7 +58,7 @@ type comparisonPage struct {
 func (p comparisonPage) sideBySide(a, b finding.Group) {
 	var rows [][]string
 	for _, d := range p.Differences {
-		rows = append(rows, []string{d.Fact, factText(a, d.Fact), factText(b, d.Fact)})
+		rows = append(rows, []string{factLabel(d.Fact), factText(a, d.Fact), factText(b, d.Fact)})
 	}
 	p.columns([]string{"Fact", a.Members[0], b.Members[0]}, append(rows, []string{"verdict", string(a.Verdict), string(b.Verdict)}))
 	for _, g := range []finding.Group{a, b} {
@@ -93,7 +93,7 @@ func (p comparisonPage) groups() {
 		var rows [][]string
 		for _, d := range p.Differences {
 			if text := factText(g, d.Fact); i == 0 || text != factText(p.Groups[0], d.Fact) {
-				rows = append(rows, []string{d.Fact, text})
+				rows = append(rows, []string{factLabel(d.Fact), text})
 			}
 		}
 		if p.markdown {
@@ -175,4 +175,12 @@ func comparisonTally(c finding.Comparison) string {
 	parts = slices.DeleteFunc(parts, func(part string) bool { return strings.HasPrefix(part, "0 ") })
 	return fmt.Sprintf("%s in %s, %s: %s.", plural(total, "member"), plural(len(c.Groups), "group"),
 		plural(len(c.Differences), "difference"), strings.Join(parts, ", "))
+}
+
+// factLabel calls a package by its name alone, which leaves the values more room.
+func factLabel(fact string) string {
+	if name, ok := strings.CutPrefix(fact, "packages."); ok {
+		return strings.TrimSuffix(name, ".version")
+	}
+	return fact
 }
