@@ -88,10 +88,27 @@ case $1 in
 esac
 `
 
+// libcudaFor returns a folder whose libcuda is marked as built for a processor. A static build reads it and cannot load it.
+func libcudaFor(t *testing.T, processor elf.Machine, driver, cuda string) string {
+	t.Helper()
+	const machineOffset = 18
+	dir := fakedriver.Build(t, driver, cuda)
+	library, err := os.OpenFile(filepath.Join(dir, "libcuda.so.1"), os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer library.Close()
+	if _, err := library.WriteAt([]byte{byte(processor), byte(processor >> 8)}, machineOffset); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
 func TestStaticBuildsAskSMI(t *testing.T) {
 	for target, emulator := range map[string]string{"linux_amd64_static": "", "linux_arm64_static": "qemu-aarch64"} {
 		t.Run(target, func(t *testing.T) {
-			if slices.ContainsFunc(openELF(t, target).Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP || p.Type == elf.PT_DYNAMIC }) {
+			file := openELF(t, target)
+			if slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP || p.Type == elf.PT_DYNAMIC }) {
 				t.Error("it is linked dynamically")
 			}
 			envcheck := []string{binary(target)}
@@ -106,8 +123,7 @@ func TestStaticBuildsAskSMI(t *testing.T) {
 				t.Fatal(err)
 			}
 			onDriver := func(driver, cuda string, flags ...string) []string {
-				// The libraries are there for torch to find. They have no GPUs, so only nvidia-smi can name one.
-				machine := []string{"env", "-i", "PATH=" + tools, "LD_LIBRARY_PATH=" + fakedriver.Build(t, driver, cuda), "DRIVER=" + driver, "CUDA=" + cuda}
+				machine := []string{"env", "-i", "PATH=" + tools, "LD_LIBRARY_PATH=" + libcudaFor(t, file.Machine, driver, cuda), "DRIVER=" + driver, "CUDA=" + cuda}
 				return slices.Concat(machine, envcheck, []string{"--python", "train"}, flags)
 			}
 			expect(t, dir, onDriver("535.104.05", "12.2", "--require", "gpu", "--format", "json"), 0, `"nvidia-smi"`, "RTX 3090", "535.104.05")
