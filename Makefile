@@ -11,7 +11,7 @@ STAMP := -X main.commit=$(COMMIT) $(if $(VERSION),-X main.version=$(VERSION))
 CGO_CFLAGS ?= -O2 -g
 export CGO_CFLAGS += -Wno-deprecated-declarations
 
-.PHONY: build install release test test-integration test-gpu lint bench clean
+.PHONY: build install release test test-integration test-gpu fuzz lint bench clean
 
 build:
 	$(GO) build -buildvcs=false -ldflags '-s -w $(STAMP)' -o bin/envcheck ./cmd/envcheck
@@ -36,6 +36,14 @@ test-integration:
 # Needs an idle NVIDIA GPU, whose memory it fills, and a venv with torch and torchvision: see docs/commands.md.
 test-gpu: build
 	ENVCHECK_BINARY='$(CURDIR)/bin/envcheck' $(GO) test -tags gpu -count=1 -v ./test/gpu
+
+# Each target in turn. FUZZ picks targets by a pattern. What fails lands in the package's testdata/fuzz: commit it with the fix.
+FUZZTIME ?= 5m
+fuzz:
+	@grep -roE --include='*_test.go' '^func Fuzz[[:alnum:]]+' . | grep -E '$(or $(FUZZ),.)' | while IFS=': ' read -r file _ name; do \
+		echo "$$name in $${file%/*}"; \
+		$(GO) test "$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
