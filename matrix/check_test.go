@@ -106,6 +106,8 @@ var scenarios = map[string]string{
 
 	"torch==2.4.0+cu118 gpu:K80": "warn w:cudnn-version",
 
+	"torch==1.10.1 os:darwin/amd64 gpu:A100": "fail e:gpu-cuda",
+
 	// Beyond the matrix
 	"torch==9.0.0+cu130 gpu:A100":       "unknown",
 	"torch==9.0.0 gpu:A100":             "unknown",

@@ -36,8 +36,14 @@ type knownCopy struct {
 // New returns the likeliest reading of an environment.
 func New(t *tables.Tables, e *env.Environment) *Stack {
 	s := &Stack{Env: e, Tables: t, Target: tables.Target{OS: "linux", Arch: "amd64"}, needs: map[needKey]Mismatch{}}
-	if e.Platform != nil {
+	// A list that was frozen on a Mac, and is checked against an NVIDIA GPU, is going to be installed elsewhere.
+	carriedOver := e.Platform != nil && e.Platform.OS == "darwin" && e.Platform.Basis != env.Flag &&
+		slices.ContainsFunc(e.GPUs, func(gpu env.GPU) bool { return gpu.Basis == env.Flag || gpu.Basis == env.Probed })
+	if e.Platform != nil && !carriedOver {
 		s.Target = tables.Target{OS: cmp.Or(e.Platform.OS, s.Target.OS), Arch: cmp.Or(e.Platform.Arch, s.Target.Arch)}
+	}
+	for _, fact := range e.Packages {
+		t.Expect(fact.Name)
 	}
 	s.AllGPUs = resolveGPUs(t, e.GPUs)
 	s.Driver = s.resolveDriver()
@@ -141,6 +147,10 @@ func (s *Stack) resolvePackage(spec *tables.Package) *Package {
 // addCandidates takes one build under two names once, and under the package's own name if that is among them.
 func (p *Package) addCandidates(builds []Build) {
 	earlier := len(p.Candidates)
+	if earlier == 0 {
+		p.Candidates = builds
+		return
+	}
 	for _, b := range builds {
 		twin := slices.IndexFunc(p.Candidates[:earlier], func(have Build) bool {
 			return have.Fact.Name != b.Fact.Name && have.Fact.Installer == b.Fact.Installer && have.Version == b.Version && have.CUDA == b.CUDA

@@ -20,6 +20,13 @@ type pipLog struct {
 	installLog
 	// inUV tells uv's "- name==version" from an item of a list.
 	inUV bool
+	// fetched holds the wheel that pip has taken last for each package, with its line.
+	fetched map[string]fetchedWheel
+}
+
+type fetchedWheel struct {
+	spec.Requirement
+	line int
 }
 
 func readPipLog(d *document, first int) (env.Environment, int, bool) {
@@ -36,13 +43,37 @@ func (l *pipLog) line(i int) bool {
 		})
 	}
 	if list, ok := strings.CutPrefix(line, "Successfully uninstalled "); ok {
-		return eachNameVersion(list, func(p env.Package) { l.remove(p.Name) })
+		return eachNameVersion(list, func(p env.Package) {
+			l.remove(p.Name)
+			// pip uninstalls a package just before it installs the new one, and pasted logs often end there.
+			if wheel, ok := l.fetched[p.Name]; ok {
+				l.add(wheel.Requirement, wheel.line)
+			}
+		})
+	}
+	if startsWithAny(line, "Downloading ", "Using cached ") {
+		l.fetch(i)
 	}
 	if startsWithAny(line, "Requirement already satisfied:", "Requirement already up-to-date:", "Requirement already satisfied, skipping upgrade:") {
 		l.satisfied(i)
 		return true
 	}
 	return l.conflict(i) || l.uv(i) || startsWithAny(line, pipProgress...) && !strings.HasPrefix(line, "Collecting environment")
+}
+
+func (l *pipLog) fetch(i int) {
+	for word := range strings.FieldsSeq(l.at(i)) {
+		if !strings.HasSuffix(word, ".whl") {
+			continue
+		}
+		if wheel, err := spec.Parse(word); err == nil && wheel.Version != "" {
+			if l.fetched == nil {
+				l.fetched = map[string]fetchedWheel{}
+			}
+			wheel.Installer = env.Pip
+			l.fetched[wheel.Name] = fetchedWheel{wheel, i}
+		}
+	}
 }
 
 // eachNameVersion reads "torch-2.0.1+cu118 typing-extensions-4.5.0".
