@@ -12,11 +12,13 @@ import (
 
 // candidates returns every build that one copy of a package may be, likeliest first.
 func (s *Stack) candidates(spec *tables.Package, fact env.Package) []Build {
-	var builds []Build
 	fact = s.likeItsCompanions(spec, asSeries(spec, fact))
-	for _, release := range releasesOf(spec, fact) {
-		builds = append(builds, s.buildsOf(spec, fact, release)...)
+	releases := releasesOf(spec, fact)
+	each := make([][]Build, len(releases))
+	for i, release := range releases {
+		each[i] = s.buildsOf(spec, fact, release)
 	}
+	builds := slices.Concat(each...) // a Build is large, so the list is not grown step by step
 	if fact.Version != "" {
 		return builds
 	}
@@ -119,11 +121,14 @@ func (s *Stack) buildsOf(spec *tables.Package, fact env.Package, release string)
 	case base.CUDA != "" || base.Custom && !s.fromIndex(spec, fact):
 		return []Build{s.describe(spec, base)}
 	}
-	var builds []Build
-	for _, pick := range s.choose(spec, fact, base.Channel, release, implied == tables.AnyCUDA) {
+	chosen := s.choose(spec, fact, base.Channel, release, implied == tables.AnyCUDA)
+	builds := make([]Build, 0, len(chosen))
+	for _, pick := range chosen {
 		build := base
 		build.Channel, build.CUDA, build.Why = pick.Channel, pick.CUDA, pick.why
-		builds = append(builds, s.describe(spec, build))
+		build = s.describe(spec, build)
+		build.CUDAInDoubt = build.Unverified.Has("cuda") && pick.why != byIndex
+		builds = append(builds, build)
 	}
 	if len(builds) == 0 {
 		return []Build{s.describe(spec, base)}

@@ -17,15 +17,20 @@ func (s *Stack) narrow() {
 				continue
 			}
 			for _, other := range s.Packages {
-				allowed := slices.DeleteFunc(slices.Clone(p.Candidates), func(b Build) bool {
-					return other != p && !slices.ContainsFunc(other.Candidates, func(o Build) bool { return s.installable(p, b, other, o) })
-				})
-				if len(allowed) > 0 {
-					p.Candidates, p.Build = allowed, allowed[0]
+				if other != p && mayClash(p.Spec, other.Spec) {
+					p.Candidates = preferring(p.Candidates, func(b Build) bool {
+						return slices.ContainsFunc(other.Candidates, func(o Build) bool { return s.installable(p, b, other, o) })
+					})
+					p.Build = p.Candidates[0]
 				}
 			}
 		}
 	}
+}
+
+// mayClash is false for the many pairs of packages that need nothing of each other. A build's tag may name a Python.
+func mayClash(a, b *tables.Package) bool {
+	return a.Name == Python || b.Name == Python || a.HasNeedOn(b.Name) || b.HasNeedOn(a.Name)
 }
 
 // installable reports whether the declared needs of two builds on each other are met.
@@ -65,9 +70,9 @@ func (s *Stack) followsLate(p *Package) bool {
 
 // Doubt is one fact that is not certain, with the readings of the environment that it allows.
 type Doubt struct {
-	// Settle says how to remove the doubt.
-	Settle   string
-	Readings iter.Seq[*Stack]
+	// Assumed names the likeliest reading, and Settle says how to remove the doubt.
+	Assumed, Settle string
+	Readings        iter.Seq[*Stack]
 }
 
 // Doubts lists what is not certain.
@@ -75,16 +80,43 @@ func (s *Stack) Doubts() []Doubt {
 	var doubts []Doubt
 	for i, p := range s.Packages {
 		if len(p.Candidates) > 1 {
-			doubts = append(doubts, Doubt{howToSettle(p), s.packageReadings(i)})
+			doubts = append(doubts, Doubt{assumed(p), howToSettle(p), s.packageReadings(i)})
 		}
 	}
 	for _, gpu := range s.AllGPUs {
 		if len(gpu.Candidates) > 1 {
 			settle := fmt.Sprintf("%q is several GPUs; give the full name or the compute capability with --gpu.", gpu.Name)
-			return append(doubts, Doubt{settle, s.gpuReadings})
+			return append(doubts, Doubt{"that the GPU is " + gpu.Generation(), settle, s.gpuReadings})
 		}
 	}
 	return doubts
+}
+
+// MayLackKernels reports whether a framework may be a build, other than its likeliest, that cannot run on a GPU.
+// A range does not count: an installer takes its newest release.
+func (s *Stack) MayLackKernels(p *Package) bool {
+	if p.Spec.Role != tables.Framework || len(p.Candidates) < 2 {
+		return false
+	}
+	for _, gpus := range s.Generations() {
+		lacks := func(b Build) bool {
+			return b.Version == p.Version && b.CUDA != p.CUDA && b.ForCUDA() && b.Cubins != "" && s.Runs(b, gpus[0].Architecture) == NoKernel
+		}
+		if slices.ContainsFunc(p.Candidates, lacks) {
+			return true
+		}
+	}
+	return false
+}
+
+func assumed(p *Package) string {
+	switch {
+	case len(p.Copies) > 1:
+		return "that this copy of " + p.Fact.Name + " is imported"
+	case p.Fact.Version == "":
+		return "the newest " + p.Fact.Name + " that fits"
+	}
+	return "the likeliest build of " + p.Fact.Name
 }
 
 func howToSettle(p *Package) string {

@@ -3,6 +3,7 @@ package tables
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"envcheck/matrix/internal/version"
 )
@@ -13,6 +14,15 @@ type Build struct {
 	Channel, Platform, CUDA Words
 	Traits
 	Row
+
+	parsing  sync.Once
+	versions version.Range
+}
+
+// covers reports whether the row speaks of a release on a platform.
+func (b *Build) covers(release version.Release, target Target) bool {
+	b.parsing.Do(func() { b.versions = version.ParseRange(b.Versions) })
+	return release.In(b.versions) && target.In(b.Platform)
 }
 
 // Traits is what a build holds and what it loads.
@@ -76,8 +86,9 @@ func (p *Package) Remember(v string, target Target, find func() []Artifact) []Ar
 // Artifacts returns the builds of one version for a platform.
 func (p *Package) Artifacts(v string, target Target) []Artifact {
 	var artifacts []Artifact
+	release := version.Parse(v)
 	for _, build := range p.Builds {
-		if !target.In(build.Platform) || !version.Matches(v, build.Versions) {
+		if !build.covers(release, target) {
 			continue
 		}
 		for _, channel := range cmp.Or(build.Channel, Wheel).List() {
@@ -93,9 +104,9 @@ func (p *Package) Artifacts(v string, target Target) []Artifact {
 
 // WithDefaults fills in the traits that an artifact leaves out.
 func (p *Package) WithDefaults(a Artifact, target Target) Artifact {
+	release := version.Parse(a.Version)
 	for _, row := range p.Defaults {
-		if !row.CUDA.Admits(a.CUDA) || !row.Channel.Admits(a.Channel) || !target.In(row.Platform) ||
-			!version.Matches(a.Version, row.Versions) {
+		if !row.CUDA.Admits(a.CUDA) || !row.Channel.Admits(a.Channel) || !row.covers(release, target) {
 			continue
 		}
 		before := a.Traits

@@ -1,14 +1,17 @@
 package tables
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/BurntSushi/toml"
 
@@ -32,6 +35,7 @@ type Tables struct {
 
 // Load lays files over the embedded matrix; a later file wins over an earlier one.
 func Load(sitePaths ...string) (*Tables, error) {
+	expectUsual()
 	t := &Tables{packages: map[string]*Package{}}
 	for _, sitePath := range sitePaths {
 		file, err := readSiteFile(sitePath)
@@ -92,10 +96,12 @@ func decode(text string) (*File, error) {
 type embeddedFile struct {
 	name   string
 	decode func() *File
+	// expected is set once a goroutine has been started to decode it.
+	expected atomic.Bool
 }
 
 func newEmbeddedFile(name string) *embeddedFile {
-	return &embeddedFile{name, sync.OnceValue(func() *File {
+	return &embeddedFile{name: name, decode: sync.OnceValue(func() *File {
 		file, err := decode(embeddedText(name))
 		if err != nil {
 			panic(fmt.Sprintf("data/%s: %v", name, err)) // the tests decode every embedded file
@@ -136,9 +142,7 @@ var packageFiles = sync.OnceValue(func() *packageIndex {
 	for _, entry := range entries {
 		file := newEmbeddedFile(path.Join("packages", entry.Name()))
 		index.all = append(index.all, file)
-		_, covers, _ := strings.Cut(embeddedText(file.name), "\ncovers = \"")
-		covers, _, _ = strings.Cut(covers, `"`)
-		for _, name := range strings.Fields(covers) {
+		for _, name := range coversOf(file.name).List() {
 			if prefix, isPrefix := strings.CutSuffix(name, "*"); isPrefix {
 				index.byPrefix = append(index.byPrefix, prefixEntry{prefix, file})
 			} else {
@@ -149,16 +153,35 @@ var packageFiles = sync.OnceValue(func() *packageIndex {
 	return index
 })
 
+// coversOf reads a file only as far as its `covers` line.
+func coversOf(name string) Words {
+	file, _ := data.Files.Open(name)
+	defer file.Close()
+	lines := bufio.NewScanner(file)
+	lines.Buffer(make([]byte, 512), maxSiteFile)
+	for lines.Scan() {
+		if covers, found := strings.CutPrefix(lines.Text(), `covers = "`); found {
+			covers, _, _ = strings.Cut(covers, `"`)
+			return Words(covers)
+		}
+	}
+	return ""
+}
+
 // covering returns the files that may speak of a distribution, a site's first.
 func (t *Tables) covering(name string) []*File {
 	files := t.site[:len(t.site):len(t.site)]
-	index := packageFiles()
-	for _, file := range index.byName[name] {
+	for _, file := range packageFiles().covering(name) {
 		files = append(files, file.decode())
 	}
+	return files
+}
+
+func (index *packageIndex) covering(name string) []*embeddedFile {
+	files := slices.Clip(index.byName[name])
 	for _, entry := range index.byPrefix {
 		if strings.HasPrefix(name, entry.prefix) {
-			files = append(files, entry.file.decode())
+			files = append(files, entry.file)
 		}
 	}
 	return files

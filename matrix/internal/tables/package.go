@@ -60,6 +60,8 @@ type Package struct {
 	// Index is the URL of its own wheel index; {tag} stands for "cu118" or "cpu".
 	Index    string
 	Releases Words
+	// Newest is the last release that the matrix describes, for a package whose releases are not listed.
+	Newest string
 	Builds   []*Build
 	// Defaults fill in what the Builds that they match leave out.
 	Defaults []*Build
@@ -146,6 +148,11 @@ func (p *Package) NeedOn(other, ownVersion, channel string, target Target) (*Nee
 	return nil, ""
 }
 
+// HasNeedOn reports whether any version of the package has a Need on another thing.
+func (p *Package) HasNeedOn(other string) bool {
+	return slices.ContainsFunc(p.Needs, func(need *Need) bool { return need.On == other })
+}
+
 // Needed lists, once each, the things that the package has a Need on.
 func (p *Package) Needed() []string {
 	var others []string
@@ -159,8 +166,9 @@ func (p *Package) Needed() []string {
 
 // Pick returns the value of the first pair whose range holds a version.
 func Pick(pairs [][2]string, v string) (string, bool) {
+	release := version.Parse(v)
 	for _, pair := range pairs {
-		if version.Matches(v, pair[0]) {
+		if release.In(version.ParseRange(pair[0])) {
 			return pair[1], true
 		}
 	}
@@ -169,9 +177,17 @@ func Pick(pairs [][2]string, v string) (string, bool) {
 
 // Lists reports whether v is one of the known releases, or a post-release of one. "2.4" stands for its series.
 func (p *Package) Lists(v string) bool {
-	return slices.ContainsFunc(p.Releases.List(), func(release string) bool {
-		return release == version.Minor(v) || version.Order(version.Numeric(release), version.Numeric(v)) == 0
-	})
+	if p.Releases.Has(v) || p.Releases.Has(version.Minor(v)) {
+		return true
+	}
+	v = version.Numeric(v)
+	return slices.ContainsFunc(p.Releases.List(), func(release string) bool { return version.Order(version.Numeric(release), v) == 0 })
+}
+
+// Predates reports whether a version is newer than all that the matrix says of the package.
+func (p *Package) Predates(v string) bool {
+	known := append(p.Releases.List(), Words(p.Newest).List()...)
+	return len(known) > 0 && !slices.ContainsFunc(known, func(release string) bool { return !version.Below(release, v) })
 }
 
 // fillFrom lays p over a description of lower rank.
@@ -180,6 +196,7 @@ func (p *Package) fillFrom(under *Package) {
 	p.Host = cmp.Or(p.Host, under.Host)
 	p.Provides = cmp.Or(p.Provides, under.Provides)
 	p.Index = cmp.Or(p.Index, under.Index)
+	p.Newest = cmp.Or(p.Newest, under.Newest)
 	p.Pulls = cmp.Or(p.Pulls, under.Pulls)
 	p.Source = cmp.Or(p.Source, under.Source)
 	p.ComesWith = cmp.Or(p.ComesWith, under.ComesWith)

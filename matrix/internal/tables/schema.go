@@ -2,10 +2,7 @@
 // In every list the first row that fits wins, and a site's rows come before the embedded ones.
 package tables
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Schema is the version of the matrix format.
 const Schema = 1
@@ -37,7 +34,17 @@ type Words string
 func (w Words) List() []string { return strings.Fields(string(w)) }
 
 // Has reports whether word is an item.
-func (w Words) Has(word string) bool { return slices.Contains(w.List(), word) }
+func (w Words) Has(word string) bool {
+	if !strings.Contains(string(w), word) { // the usual answer, and far quicker than splitting
+		return false
+	}
+	for item := range strings.FieldsSeq(string(w)) {
+		if item == word {
+			return true
+		}
+	}
+	return false
+}
 
 // Admits is Has for a filter, which admits everything when it is empty.
 func (w Words) Admits(word string) bool { return w == "" || w.Has(word) }

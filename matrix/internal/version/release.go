@@ -29,7 +29,10 @@ type release struct {
 func parseRelease(v string) release { return release{parse(v), post(v)} }
 
 func (r release) order(other release) int {
-	return cmp.Or(slices.Compare(r.fields[:], other.fields[:]), cmp.Compare(r.post, other.post))
+	if order := slices.Compare(r.fields[:], other.fields[:]); order != 0 {
+		return order
+	}
+	return cmp.Compare(r.post, other.post)
 }
 
 // post returns the number of a post-release, or -1.
@@ -46,17 +49,41 @@ func post(v string) int {
 // with all below it ("1.8" holds 1.8.1), a span ("1.8 - 1.10.1", ends included) or a PEP 440 specifier.
 // An empty range holds every version; an unknown version lies in no other.
 func Matches(v, releaseRange string) bool {
-	if releaseRange == "" {
-		return true
-	}
-	alternatives, err := releaseMatchers(releaseRange)
-	if err != nil || Numeric(v) == "" {
-		return false
-	}
-	if IsPreRelease(v) {
+	return releaseRange == "" || Parse(v).In(ParseRange(releaseRange))
+}
+
+// Release is a package version that was parsed once, to be tried against many ranges.
+type Release struct {
+	text string
+	release
+}
+
+// Parse reads a package version. A pre-release stands for the release that it leads to.
+func Parse(v string) Release {
+	if IsPreRelease(v) || Numeric(v) == "" {
 		v = Numeric(v)
 	}
-	return slices.ContainsFunc(alternatives, func(holds matcher) bool { return holds(v) })
+	return Release{v, parseRelease(v)}
+}
+
+// Range is a range of Matches that was parsed once.
+type Range struct {
+	everything   bool
+	alternatives []matcher
+}
+
+// ParseRange reads a range. One that cannot be read holds nothing.
+func ParseRange(releaseRange string) Range {
+	if releaseRange == "" {
+		return Range{everything: true}
+	}
+	alternatives, _ := releaseMatchers(releaseRange) // CheckReleaseRange reports it
+	return Range{alternatives: alternatives}
+}
+
+// In is Matches.
+func (r Release) In(span Range) bool {
+	return span.everything || r.text != "" && slices.ContainsFunc(span.alternatives, func(holds matcher) bool { return holds(r) })
 }
 
 // CheckReleaseRange reports a range that Matches cannot read.
@@ -68,7 +95,7 @@ func CheckReleaseRange(releaseRange string) error {
 	return err
 }
 
-type matcher func(v string) bool
+type matcher func(Release) bool
 
 var releaseMatchers = memoize(func(releaseRange string) ([]matcher, error) {
 	var alternatives []matcher
@@ -91,7 +118,7 @@ func parseAlternative(text string) (matcher, bool) {
 		if err != nil {
 			return nil, false
 		}
-		return constraint.Match, true
+		return func(r Release) bool { return constraint.Match(r.text) }, true
 	}
 	low, high, isSpan := strings.Cut(text, " - ")
 	if !isSpan {
@@ -102,10 +129,7 @@ func parseAlternative(text string) (matcher, bool) {
 		return nil, false
 	}
 	first, last := parseRelease(low), parseRelease(high)
-	return func(v string) bool {
-		r := parseRelease(v)
-		return r.order(first) >= 0 && last.reaches(r)
-	}, true
+	return func(r Release) bool { return r.order(first) >= 0 && last.reaches(r.release) }, true
 }
 
 // reaches reports whether other is no later than the last release that r stands for.
