@@ -15,18 +15,6 @@ import (
 	"envcheck/probe/env"
 )
 
-// Member is one of the environments to compare.
-type Member struct {
-	Name string
-	// Order sorts the members, which may be added in any order.
-	Order [3]int
-	// Likeness, unless empty, is equal for members that differ in nothing that a rule weighs, but for Memory.
-	Likeness string
-	Memory   []env.Memory
-	// Read is called only for a member unlike those before it. With listsAll, a package that it lacks is not installed.
-	Read func() (e env.Environment, listsAll bool, err error)
-}
-
 // Comparer judges each distinct environment once, and keeps none. It is safe for concurrent use.
 type Comparer struct {
 	matrix  *Matrix
@@ -62,8 +50,8 @@ func (m *Matrix) Compare(options Options) (*Comparer, error) {
 	}, nil
 }
 
-// Add takes in one member.
-func (c *Comparer) Add(m Member) {
+// Add takes in one member, which it reads only if it is unlike those before it.
+func (c *Comparer) Add(m env.Member) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	a := added{Member: compare.Member{Name: m.Name}, order: m.Order}

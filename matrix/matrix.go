@@ -17,18 +17,13 @@ type Matrix struct {
 }
 
 // Load returns the matrix. A row of a site's file replaces the row with the same key, and a later file wins.
+// An error names the file and the key.
 func Load(siteFiles ...string) (*Matrix, error) {
 	loaded, err := tables.Load(siteFiles...)
 	if err != nil {
 		return nil, err
 	}
 	return &Matrix{loaded}, nil
-}
-
-// Validate checks a site's file. The error names the file and the key.
-func Validate(path string) error {
-	_, err := tables.Load(path)
-	return err
 }
 
 // Date is the day up to which the embedded matrix is current.

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"time"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/image"
 	"envcheck/probe/internal/text"
 )
@@ -49,7 +47,7 @@ func gatherImage(ctx context.Context, name string, o ImageOptions, open func() (
 		return env.Environment{}, fmt.Errorf("%s: %w", name, err)
 	}
 	defer opened.Close()
-	e, err := gather(ctx, opened.Host, Options{Python: o.Python, SkipDriver: true})
+	e, err := gather(ctx, opened.Host, MachineOptions{Python: o.Python, SkipDriver: true})
 	if err != nil {
 		return env.Environment{}, fmt.Errorf("%s: %w", name, err)
 	}
@@ -59,15 +57,4 @@ func gatherImage(ctx context.Context, name string, o ImageOptions, open func() (
 		e.Remarks = append(e.Remarks, opened.GuessedPython)
 	}
 	return e, nil
-}
-
-// Hardware gathers only this machine's GPUs and driver, and the variables that hide GPUs: what an image would be
-// given here. The timeout is as in Options.
-func Hardware(ctx context.Context, timeout time.Duration) (env.Environment, error) {
-	h := host.Local()
-	e, err := gather(ctx, h, Options{Timeout: timeout, SkipPackages: true})
-	return env.Environment{
-		Machine: e.Machine, GPUs: e.GPUs, Driver: e.Driver, Problems: e.Problems,
-		Variables: setVariables(h, visibilityVariables),
-	}, err
 }

@@ -33,7 +33,7 @@ func FindJob(args []string) (*Job, error) {
 }
 
 // localHost returns this machine as the job, if there is one, will see it.
-func (o Options) localHost() *host.Host {
+func (o MachineOptions) localHost() *host.Host {
 	if o.Job != nil && o.Job.host != nil {
 		return o.Job.host
 	}
@@ -41,7 +41,7 @@ func (o Options) localHost() *host.Host {
 }
 
 // probePython examines the Python that was named, else the job's, else the active one.
-func (o Options) probePython(ctx context.Context, h *host.Host) (python.Result, error) {
+func (o MachineOptions) probePython(ctx context.Context, h *host.Host) (python.Result, error) {
 	if o.Python != "" || o.Job == nil {
 		return python.Probe(ctx, h, o.Python)
 	}

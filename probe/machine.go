@@ -21,8 +21,8 @@ import (
 
 const defaultTimeout = 5 * time.Second
 
-// Options says what Machine looks at. The zero value looks at everything.
-type Options struct {
+// MachineOptions says what Machine looks at. The zero value looks at everything.
+type MachineOptions struct {
 	// Python is an interpreter, venv or conda prefix to check in place of the active one.
 	Python string
 	// Job, if set, supplies the variables, and the Python unless one is named.
@@ -52,7 +52,7 @@ func ServeChild() { nvml.Serve() }
 // Machine gathers the facts about this machine. Without o.Smoke, it imports no framework and creates no CUDA context.
 //
 // What is wrong with the machine is a fact, not an error: it fails only for a bad o.Python, or when ctx ends.
-func Machine(ctx context.Context, o Options) (env.Environment, error) {
+func Machine(ctx context.Context, o MachineOptions) (env.Environment, error) {
 	e, err := gather(ctx, o.localHost(), o)
 	if err != nil {
 		return env.Environment{}, err
@@ -74,7 +74,7 @@ func nodeName() string {
 	return name
 }
 
-func gather(ctx context.Context, h *host.Host, o Options) (env.Environment, error) {
+func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environment, error) {
 	driverTimeout := o.Timeout
 	if driverTimeout <= 0 {
 		driverTimeout = defaultTimeout

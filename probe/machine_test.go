@@ -27,7 +27,7 @@ func useFakeDriver(t *testing.T) {
 
 func TestMachineJoinsItsSources(t *testing.T) {
 	useFakeDriver(t)
-	e, err := Machine(t.Context(), Options{SkipPackages: true})
+	e, err := Machine(t.Context(), MachineOptions{SkipPackages: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,7 @@ func TestMachineJoinsItsSources(t *testing.T) {
 
 func TestMachineWithoutTheDriver(t *testing.T) {
 	useFakeDriver(t)
-	e, err := Machine(t.Context(), Options{SkipDriver: true, SkipPackages: true})
+	e, err := Machine(t.Context(), MachineOptions{SkipDriver: true, SkipPackages: true})
 	_, visibility := e.Variables["CUDA_VISIBLE_DEVICES"]
 	if err != nil || len(e.GPUs) != 0 || e.Driver != nil || e.Machine != nil || visibility || e.Variables["CUDA_FORCE_PTX_JIT"] != "1" {
 		t.Errorf("got %+v, %v", e, err)
@@ -53,12 +53,12 @@ func TestMachineWithoutTheDriver(t *testing.T) {
 
 func TestMachineErrors(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "no-such-python")
-	if _, err := Machine(t.Context(), Options{Python: missing}); err == nil || !strings.Contains(err.Error(), "no-such-python") {
+	if _, err := Machine(t.Context(), MachineOptions{Python: missing}); err == nil || !strings.Contains(err.Error(), "no-such-python") {
 		t.Errorf("a missing Python: got %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Machine(ctx, Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := Machine(ctx, MachineOptions{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled context: got %v", err)
 	}
 }

@@ -16,23 +16,10 @@ import (
 	"envcheck/probe/internal/fleet"
 )
 
-// Member is one of the environments to compare. It is decoded only on demand, since most of a cluster's are alike.
-type Member struct {
-	// Name is its file, or its host where a stream or a file holds several.
-	Name string
-	// Order sorts the members as the inputs have them.
-	Order [3]int
-	// Likeness, unless empty, is equal for members that differ only in host, UUIDs, sources, folders and free memory.
-	Likeness string
-	// Memory holds each GPU or slice whose free memory is known. It goes with Likeness.
-	Memory []env.Memory
-	// Read is valid until the visit ends.
-	Read func() (Input, error)
-}
-
 // ReadMembers visits each environment in some files, folders and streams of reports; the path - stands for stdin.
 // It calls visit from several goroutines at once. What cannot be read is a member whose Read says why.
-func ReadMembers(paths []string, stdin io.Reader, o ReadOptions, visit func(Member)) {
+// Read is valid until the visit ends.
+func ReadMembers(paths []string, stdin io.Reader, o ReadOptions, visit func(env.Member)) {
 	r := memberReader{options: o, visit: visit, jobs: make(chan func(*scratch), 32)}
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), 8) {
@@ -63,7 +50,7 @@ const smallFile = 4 << 20
 
 type memberReader struct {
 	options ReadOptions
-	visit   func(Member)
+	visit   func(env.Member)
 	jobs    chan func(*scratch)
 }
 
@@ -76,7 +63,15 @@ type scratch struct {
 func (r *memberReader) queue(job func(*scratch)) { r.jobs <- job }
 
 func (r *memberReader) fail(input int, name string, err error) {
-	r.visit(Member{Name: name, Order: [3]int{input}, Read: func() (Input, error) { return Input{}, err }})
+	r.offer(env.Member{Name: name, Order: [3]int{input}}, func() (Input, error) { return Input{}, err })
+}
+
+func (r *memberReader) offer(member env.Member, read func() (Input, error)) {
+	member.Read = func() (env.Environment, bool, error) {
+		input, err := read()
+		return input.Environment, input.listsAll(), err
+	}
+	r.visit(member)
 }
 
 // expand puts in a folder's place the files in it, but hidden ones.
@@ -122,9 +117,9 @@ func (r *memberReader) report(order [3]int, name, source string, raw []byte, out
 	if outline.Size == 0 {
 		outline.Likeness = ""
 	}
-	r.visit(Member{name, order, outline.Likeness, outline.Memory, func() (Input, error) {
+	r.offer(env.Member{Name: name, Order: order, Likeness: outline.Likeness, Memory: outline.Memory}, func() (Input, error) {
 		return Read(source, bytes.NewReader(raw), r.options)
-	}})
+	})
 }
 
 func (r *memberReader) file(input int, path string, run func(func(*scratch))) {
@@ -137,8 +132,8 @@ func (r *memberReader) file(input int, path string, run func(func(*scratch))) {
 	r.stream(input, path, file, true, run)
 }
 
-// ListsAll reports whether the input names every package of its environment, so that an absence means something.
-func (in Input) ListsAll() bool {
+// listsAll reports whether the input names every package of its environment, so that an absence means something.
+func (in Input) listsAll() bool {
 	e := in.Environment
 	if e.Machine != nil {
 		return e.Python != nil || len(e.Packages) > 0

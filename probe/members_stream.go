@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"envcheck/probe/env"
 	"envcheck/probe/internal/fleet"
 )
 
@@ -39,12 +40,12 @@ func (r *memberReader) stream(input int, name string, from io.Reader, isFile boo
 	})
 	switch {
 	case reports == 0:
-		r.visit(Member{Name: name, Order: [3]int{input}, Read: func() (Input, error) {
+		r.offer(env.Member{Name: name, Order: [3]int{input}}, func() (Input, error) {
 			if info, err := os.Stat(name); isFile && err == nil && info.Mode().IsRegular() {
 				return ReadFile(name, r.options)
 			}
 			return Read(name, io.MultiReader(&head.kept, from), r.options)
-		}})
+		})
 		return
 	case reports == 1 && isFile:
 		send(*first, name)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"envcheck/probe"
+	"envcheck/probe/env"
 )
 
 func nodeReport(host string) string {
@@ -26,8 +27,8 @@ func nodeReport(host string) string {
 func members(stream string) (names []string, kinds int) {
 	var mutex sync.Mutex
 	likenesses := map[string]bool{}
-	probe.ReadMembers([]string{"-"}, strings.NewReader(stream), probe.ReadOptions{}, func(m probe.Member) {
-		_, err := m.Read()
+	probe.ReadMembers([]string{"-"}, strings.NewReader(stream), probe.ReadOptions{}, func(m env.Member) {
+		_, _, err := m.Read()
 		mutex.Lock()
 		defer mutex.Unlock()
 		if err != nil {

@@ -17,7 +17,7 @@ import (
 const defaultSmokeLimit = 5 * time.Minute
 
 // smokeTest runs the frameworks of e, which must be h's own, or says why it cannot.
-func smokeTest(ctx context.Context, h *host.Host, e env.Environment, interpreter string, o Options) []env.Smoke {
+func smokeTest(ctx context.Context, h *host.Host, e env.Environment, interpreter string, o MachineOptions) []env.Smoke {
 	var outcomes []env.Smoke
 	switch {
 	case !slices.ContainsFunc(e.GPUs, func(gpu env.GPU) bool { return gpu.Visible }):

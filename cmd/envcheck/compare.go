@@ -64,7 +64,7 @@ func newCompareCommand(site *siteMatrix) *cobra.Command {
 	}
 	cmd.Flags().SortFlags = false
 	source.registerTarget(cmd, site)
-	policy.register(cmd)
+	policy.register(cmd, onDifference)
 	output.register(cmd)
 	cmd.Flags().Lookup("here").Hidden = true
 	cmd.Flags().Lookup("fail-on").Usage = "a `LIST` of what gives exit 1 besides errors:\ndifference, warning, unknown; or never"
@@ -96,7 +96,7 @@ func compareMembers(cmd *cobra.Command, paths []string, source *sourceFlags, opt
 	if err != nil {
 		return none, err
 	}
-	probe.ReadMembers(paths, cmd.InOrStdin(), source.readOptions(), func(member probe.Member) {
+	probe.ReadMembers(paths, cmd.InOrStdin(), source.readOptions(), func(member env.Member) {
 		comparer.Add(withTarget(member, flagged))
 	})
 	result := comparer.Result()
@@ -109,16 +109,17 @@ func compareMembers(cmd *cobra.Command, paths []string, source *sourceFlags, opt
 	return result, nil
 }
 
-func withTarget(member probe.Member, flagged env.Environment) matrix.Member {
-	read := func() (env.Environment, bool, error) {
-		input, err := member.Read()
+func withTarget(member env.Member, flagged env.Environment) env.Member {
+	read := member.Read
+	member.Read = func() (env.Environment, bool, error) {
+		own, listsAll, err := read()
 		if err != nil {
 			return env.Environment{}, false, err
 		}
-		merged, err := probe.Merge(input, probe.Input{Name: "flags", Environment: flagged})
-		return probe.Redact(merged), input.ListsAll(), err
+		merged, err := probe.Merge(probe.Input{Name: member.Name, Environment: own}, probe.Input{Name: "flags", Environment: flagged})
+		return probe.Redact(merged), listsAll, err
 	}
-	return matrix.Member{Name: member.Name, Order: member.Order, Likeness: member.Likeness, Memory: member.Memory, Read: read}
+	return member
 }
 
 func unreadError(unread []finding.Unread) error {

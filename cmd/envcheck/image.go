@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"maps"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +20,7 @@ func (f *imageFlags) register(cmd *cobra.Command) {
 func (f *imageFlags) given() bool { return f.root != "" || f.reference != "" }
 
 // readImage returns what the image and the files say, and with --here this machine's GPUs and driver.
-func (s *sourceFlags) readImage(ctx context.Context, files []probe.Input, options probe.Options) ([]probe.Input, error) {
+func (s *sourceFlags) readImage(ctx context.Context, files []probe.Input, options probe.MachineOptions) ([]probe.Input, error) {
 	gather := probe.Image
 	if s.image.root != "" {
 		gather = probe.Root
@@ -39,14 +38,6 @@ func (s *sourceFlags) readImage(ctx context.Context, files []probe.Input, option
 	if err != nil {
 		return nil, err
 	}
-	machine, err := probe.Hardware(ctx, options.Timeout)
-	said.Driver = cmp.Or(said.Driver, machine.Driver)
-	if len(said.GPUs) == 0 {
-		variables := map[string]string{}
-		maps.Copy(variables, said.Variables)
-		maps.Copy(variables, machine.Variables)
-		said.Machine, said.GPUs, said.Variables = machine.Machine, machine.GPUs, variables
-		said.Problems = append(said.Problems, machine.Problems...)
-	}
+	said, err = probe.FillHardware(ctx, said, options.Timeout)
 	return []probe.Input{{Name: name + " and this machine", Environment: said}}, err
 }

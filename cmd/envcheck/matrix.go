@@ -23,7 +23,7 @@ func newMatrixCommand(site *siteMatrix) *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := matrix.Validate(args[0]); err != nil {
+			if _, err := matrix.Load(args[0]); err != nil {
 				return err
 			}
 			cmd.Printf("%q is valid\n", args[0])

@@ -20,10 +20,12 @@ type policyFlags struct {
 	failOn  failOn
 }
 
-func (p *policyFlags) register(cmd *cobra.Command) {
+// register adds the flags, with the words that this command's --fail-on takes besides the usual ones.
+func (p *policyFlags) register(cmd *cobra.Command, ownWords ...string) {
+	p.failOn.choices = append(ownWords, onWarning, onUnknown, never)
 	p.registerDemands(cmd)
 	cmd.Flags().Var(&p.failOn, "fail-on", "a `LIST` of what gives exit 1 besides errors:\nwarning, unknown; or never")
-	complete(cmd, "fail-on", func() []string { return failOnChoices })
+	complete(cmd, "fail-on", func() []string { return p.failOn.choices })
 }
 
 // registerDemands adds the flags that decide what is an error.
@@ -38,7 +40,7 @@ func (p *policyFlags) registerDemands(cmd *cobra.Command) {
 }
 
 // failOn is the value of --fail-on.
-type failOn []string
+type failOn struct{ choices, words []string }
 
 const (
 	onWarning    = "warning"
@@ -47,26 +49,24 @@ const (
 	never        = "never"
 )
 
-var failOnChoices = []string{onWarning, onUnknown, onDifference, never}
-
 func (f *failOn) Type() string   { return "list" }
-func (f *failOn) String() string { return strings.Join(*f, ",") }
+func (f *failOn) String() string { return strings.Join(f.words, ",") }
 
 func (f *failOn) Set(list string) error {
 	for word := range strings.SplitSeq(list, ",") {
 		word = strings.ToLower(strings.TrimSpace(word))
-		if !slices.Contains(failOnChoices, word) {
-			return fmt.Errorf("choose from %s; errors fail unless it is %s", strings.Join(failOnChoices, ", "), never)
+		if !slices.Contains(f.choices, word) {
+			return fmt.Errorf("choose from %s; errors fail unless it is %s", strings.Join(f.choices, ", "), never)
 		}
-		if len(*f) > 0 && (word == never) != f.has(never) {
+		if len(f.words) > 0 && (word == never) != f.has(never) {
 			return errors.New(never + " goes with nothing else")
 		}
-		*f = append(*f, word)
+		f.words = append(f.words, word)
 	}
 	return nil
 }
 
-func (f *failOn) has(word string) bool { return slices.Contains(*f, word) }
+func (f *failOn) has(word string) bool { return slices.Contains(f.words, word) }
 
 func (f *failOn) failsComparison(c finding.Comparison) bool {
 	return len(c.Differences) > 0 && f.has(onDifference) || slices.ContainsFunc(c.Groups, func(g finding.Group) bool {

@@ -22,7 +22,7 @@ func TestSizes(t *testing.T) {
 }
 
 func TestFailOnSeesAWarningBehindUnknown(t *testing.T) {
-	policy := failOn{onWarning}
+	policy := failOn{words: []string{onWarning}}
 	r := finding.Report{Verdict: finding.Unknown, Findings: []finding.Finding{{Severity: finding.Warning}}}
 	if !policy.fails(r) {
 		t.Error("a warning did not fail")

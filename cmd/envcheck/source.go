@@ -26,7 +26,7 @@ type sourceFlags struct {
 	image       imageFlags
 	environment string
 	buildArgs   []string
-	machine     probe.Options
+	machine     probe.MachineOptions
 	// readFiles, if set, replaces the function of that name.
 	readFiles func([]string, io.Reader, probe.ReadOptions) ([]probe.Input, error)
 }
@@ -133,7 +133,10 @@ func (s *sourceFlags) read(ctx context.Context, files []string, stdin io.Reader)
 	if err != nil {
 		return nil, err
 	}
-	filled, err := fillFromMachine(ctx, said, options)
+	if options.Smoke && (len(said.Packages) > 0 || len(said.GPUs) > 0 || said.Driver != nil || said.Python != nil) {
+		return nil, errSmokeElsewhere
+	}
+	filled, err := probe.Fill(ctx, said, options)
 	return []probe.Input{{Name: "the files and this machine", Environment: filled}}, err
 }
 
