@@ -33,10 +33,10 @@ func TestBestPlans(t *testing.T) {
 		"torch=2.0.1=py3.10_cuda11.7_cudnn8.5.0_0 gpu:H100":          "conda install 'pytorch=2.0.1=*cuda11.8*' pytorch-cuda=11.8 'mkl<2024.1' -c pytorch -c nvidia",
 		"cupy-cuda11x==13.0.0 cuda:12.2":                             "pip uninstall -y cupy-cuda11x; pip install 'cupy-cuda12x==13.0.*'",
 		"torch==2.4.0 gpu:A100":                                      "",
-		"torch==2.4.0 gpu:K80 gpu:5090":                              "No build of torch both runs on the Tesla K80 (3.7) and runs on the RTX 5090 (12.0).",
-		"torch==2.4.0 gpu:4090 driver:470.82 keep:driver":            "No build of torch runs on driver 470.82, which is kept.",
-		"torch==1.4.0 gpu:A100 keep:torch":                           "No build of torch both is torch 1.4.0, which is kept, and runs on the A100 (8.0).",
-		"torch==1.9.0 python:3.6.9 gpu:H100 keep:python":             "No build of torch both runs on the H100 (9.0) and goes with Python 3.6.9, which is kept.",
+		"torch==2.4.0 gpu:K80 gpu:5090":                              "No build of torch runs on the Tesla K80 (3.7) and also runs on the RTX 5090 (12.0). Give up one of these, or use an environment for each.",
+		"torch==2.4.0 gpu:4090 driver:470.82 keep:driver":            "No build of torch runs on driver 470.82. Try without --keep driver.",
+		"torch==1.4.0 gpu:A100 keep:torch":                           "No build of torch has the version 1.4.0 and also runs on the A100 (8.0). Try without --keep torch.",
+		"torch==1.9.0 python:3.6.9 gpu:H100 keep:python":             "No build of torch runs on the H100 (9.0) and also goes with Python 3.6.9. Try without --keep python.",
 		"torch==2.4.0 gpu:A100 require:apex":                         "No change of versions cures this: apex is required, and is not among the packages.",
 	} {
 		words, keep, _ := strings.Cut(words, " keep:")

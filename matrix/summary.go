@@ -28,6 +28,9 @@ func summary(stack *resolve.Stack) []finding.StackRow {
 	for _, role := range []string{tables.Framework, tables.Companion, tables.Accelerator} {
 		for _, p := range stack.Select(func(p *resolve.Package) bool { return p.Spec.Role == role }) {
 			add(p.Fact.Origin, p.Fact.Name, cmp.Or(p.Version, p.Fact.Range), buildDetails(stack, p)...)
+			row := &rows[len(rows)-1]
+			idle := role == tables.Accelerator && row.Detail == "" || p.CUDA == env.CPU && stack.MainFramework(p) != nil
+			row.Incidental, row.Assumed = idle && p.Fact.Basis == env.Installed, stack.MayLackKernels(p)
 		}
 	}
 	for _, code := range stack.Code {
@@ -43,7 +46,7 @@ func summary(stack *resolve.Stack) []finding.StackRow {
 		add(e.Python.Origin, "Python", e.Python.Version, e.Python.Path)
 	}
 	if e.Toolkit != nil && e.Toolkit.Version != "" {
-		add(e.Toolkit.Origin, "Toolkit", e.Toolkit.Version, e.Toolkit.Path, when(e.Toolkit.Basis == env.Typed, "typed as just CUDA"), when(e.Toolkit.RuntimeOnly, "no nvcc"))
+		add(e.Toolkit.Origin, "Toolkit", e.Toolkit.Version, e.Toolkit.Path, when(e.Toolkit.Basis == env.Typed, "given only as \"CUDA\""), when(e.Toolkit.RuntimeOnly, "no nvcc"))
 	}
 	if e.CuDNN != nil {
 		add(e.CuDNN.Origin, "cuDNN", e.CuDNN.Version, "the system's")

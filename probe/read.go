@@ -49,7 +49,7 @@ func ReadFile(path string, o ReadOptions) (Input, error) {
 	case err != nil:
 		return Input{}, unreadable(path, err)
 	case info.IsDir():
-		return Input{}, formats.Refuse(path, errors.New("it is a folder, not a file"))
+		return Input{}, fmt.Errorf("%s: it is a folder, not a file; use --python for an environment, --root for an unpacked image, or compare for reports", path)
 	case binary != nil && info.Mode().IsRegular():
 		return binary.input(path, file, info.Size())
 	case info.Size() > maxInputMiB<<20:

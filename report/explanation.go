@@ -43,7 +43,7 @@ func textExplanation(p *page, x finding.Explanation, verbose bool) {
 		if c.Next != "" {
 			p.paragraph(2, green, "Next:", c.Next)
 		}
-		textDetails(p, causeDetails(c), windows)
+		textDetails(p, causeDetails(c), windows, verbose)
 	}
 	p.block()
 	for _, c := range x.RuledOut {
@@ -122,15 +122,17 @@ func explanationOutcome(x finding.Explanation, verbose bool) string {
 	var text string
 	switch fits := x.Verdict == finding.Pass || x.Verdict == finding.Warn; {
 	case len(x.Causes) == 0 && x.Verdict == finding.Fail:
-		text = "No known error was found. The environment has errors all the same, which envcheck shows without explain."
+		text = "No known error was found. The environment has errors all the same: run the same command without the word explain."
 	case len(x.Causes) == 0:
-		text = "No known error was found."
+		text = "No known error was found. Give the job's whole output, standard error included. To try the GPU itself, run envcheck --smoke."
 	case x.Causes[0].Confirmed:
 		text = "The environment confirms the first cause."
 	case len(x.Errors) > 0 && x.Errors[0].Harmless:
 		text = "Only harmless messages were found."
 	case fits && x.Causes[0].Rule == "":
 		text = "The stack fits together, so this is probably not the environment's fault."
+	case fits && x.Environment.Machine == nil:
+		text = "The versions fit together as far as the input shows. To settle it, add --here on the job's machine."
 	case fits:
 		text = "The versions fit together. What is left lies in the job or in the state of its machine."
 	case x.Environment.Machine != nil:

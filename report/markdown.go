@@ -11,7 +11,7 @@ func writeMarkdown(w io.Writer, r finding.Report, o Options) error {
 	p := &page{}
 	p.add("## envcheck")
 	markdownTable(p, stackHeading(r), stackRows(r))
-	for _, remark := range r.Environment.Remarks {
+	for _, remark := range remarks(r) {
 		markdownBlock(p, markdownText(remark))
 	}
 	if rows := supportRows(r); len(rows) > 0 {
@@ -21,9 +21,7 @@ func writeMarkdown(w io.Writer, r finding.Report, o Options) error {
 	for _, f := range r.Findings {
 		markdownBlock(p, "### "+markdownText(strings.TrimSuffix(findingLabel(f), ":")))
 		markdownBlock(p, markdownText(f.Message))
-		if !f.Ignored || o.Verbose {
-			markdownDetails(p, f)
-		}
+		markdownDetails(p, f)
 	}
 	var problems []string
 	for _, problem := range r.Environment.Problems {
@@ -34,8 +32,8 @@ func writeMarkdown(w io.Writer, r finding.Report, o Options) error {
 		markdownSection(p, "Passed", r.Passed)
 		markdownSection(p, "Not checked", uncheckedLines(r))
 	}
-	if r.Verdict == finding.Unknown {
-		markdownBlock(p, markdownText(whyUnknown(r)))
+	for _, caveat := range caveats(r) {
+		markdownBlock(p, markdownText(caveat))
 	}
 	markdownBlock(p, "**"+verdictLabel(r)+"** "+tally(r)+".")
 	return p.writeTo(w)

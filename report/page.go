@@ -60,7 +60,11 @@ func (p *page) paragraph(indent int, s style, label, text string) {
 	const hang = 2
 	label = printable(label)
 	margin := strings.Repeat(" ", indent)
-	for i, line := range wrap(label+" "+text, pageWidth-indent-hang) {
+	lines := wrap(label+" "+text, pageWidth-indent)
+	if len(lines) > 1 {
+		lines = wrap(label+" "+text, pageWidth-indent-hang)
+	}
+	for i, line := range lines {
 		if i > 0 {
 			line = strings.Repeat(" ", hang) + line
 		} else if rest, ok := strings.CutPrefix(line, label); ok {

@@ -27,7 +27,7 @@ func Formats() []Format { return []Format{Text, JSON, Markdown} }
 // Options says how to print.
 type Options struct {
 	Format Format
-	// Verbose adds the rules that passed and the reasons why others did not run. JSON always has them.
+	// Verbose adds the rules that passed, why others did not run, and the details of notes. JSON always has them.
 	Verbose bool
 	// Color adds terminal colours to Text.
 	Color bool
@@ -35,6 +35,12 @@ type Options struct {
 
 // Write prints the result of a check.
 func Write(w io.Writer, r finding.Report, o Options) error {
+	if o.Format != JSON {
+		if !o.Verbose {
+			r = abridged(r)
+		}
+		r.Findings = withoutRepeats(r.Findings)
+	}
 	switch o.Format {
 	case Text:
 		return writeText(w, r, o)

@@ -42,10 +42,10 @@ func suggestionText(s finding.Suggestion, o Options) *page {
 			p.paragraph(2, plain, "-", note)
 		}
 	}
-	for _, f := range s.Findings {
+	for _, f := range withoutRepeats(s.Findings) {
 		p.block()
 		p.paragraph(0, findingStyle(f), findingLabel(f), f.Message)
-		textDetails(p, f, s.Windows)
+		textDetails(p, f, s.Windows, o.Verbose)
 	}
 	if label, text := outcomeOf(s); label != "" {
 		p.block()
@@ -67,7 +67,7 @@ func suggestionMarkdown(s finding.Suggestion) *page {
 		markdownSection(p, editsHeading, items)
 		markdownSection(p, "Notes", plan.Notes)
 	}
-	for _, f := range s.Findings {
+	for _, f := range withoutRepeats(s.Findings) {
 		markdownBlock(p, "### "+markdownText(strings.TrimSuffix(findingLabel(f), ":")))
 		markdownBlock(p, markdownText(f.Message))
 		markdownDetails(p, f)
@@ -85,6 +85,8 @@ func editText(edit finding.Edit) string {
 	switch {
 	case edit.Text == "":
 		return edit.Source + ": delete it"
+	case strings.HasPrefix(edit.Text, "-c "): // conda's option, which its files write as a list
+		return edit.Source + ": put first under channels: " + strings.ReplaceAll(edit.Text[len("-c "):], " -c ", ", ")
 	case strings.Trim(line, "0123456789") != "":
 		return edit.Source + ": add " + edit.Text
 	}

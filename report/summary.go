@@ -93,6 +93,16 @@ func fixSteps(fix string) (opening string, steps []fixStep) {
 	return "", steps
 }
 
+// remarks returns what the reader must know about the input before the findings.
+func remarks(r finding.Report) []string {
+	if len(r.Newer) == 0 {
+		return r.Environment.Remarks
+	}
+	return append(slices.Clip(r.Environment.Remarks), fmt.Sprintf(
+		"Newer than the matrix of %s, and so checked only in part: %s. Update envcheck, or add rows with --matrix.",
+		r.Matrix, strings.Join(r.Newer, ", ")))
+}
+
 // uncheckedLines gives each reason once, after the rules that it holds for.
 func uncheckedLines(r finding.Report) []string {
 	var reasons []string
@@ -109,8 +119,27 @@ func uncheckedLines(r finding.Report) []string {
 	return reasons
 }
 
+// caveats returns what the reader must know in order to weigh the verdict.
+func caveats(r finding.Report) []string {
+	if r.Verdict == finding.Unknown {
+		return []string{whyUnknown(r)}
+	}
+	var lines []string
+	for _, row := range r.Stack {
+		if row.Assumed && r.Verdict == finding.Pass {
+			lines = append(lines, "The input leaves the build of "+row.Label+" open. The likeliest passes, but another would fail. "+
+				"To be sure, name yours with --package, or run envcheck in the environment itself.")
+		}
+	}
+	return lines
+}
+
 // whyUnknown explains that verdict by the reasons of the rules that compare a build with a GPU.
 func whyUnknown(r finding.Report) string {
+	const noFramework = "no GPU framework was found" // the rules' own words
+	if len(r.Environment.Libraries) == 0 && slices.ContainsFunc(r.Unchecked, func(u finding.Unchecked) bool { return u.Reason == noFramework }) {
+		return nothingToCompare(r.Environment)
+	}
 	var reasons []string
 	for _, u := range r.Unchecked {
 		reason := strings.TrimSuffix(u.Reason, ".")
@@ -126,6 +155,17 @@ func whyUnknown(r finding.Report) string {
 		why += ". Name one with --gpu"
 	}
 	return why + "."
+}
+
+func nothingToCompare(e env.Environment) string {
+	missing, advice := "No GPU framework was found.", " Name one, as in --package torch, or add the output of pip freeze or conda list."
+	if e.Machine != nil || e.Python != nil && e.Python.Path != "" {
+		advice = " Activate the environment that holds torch, TensorFlow or JAX, or name it with --python."
+	}
+	if len(e.GPUs) == 0 {
+		missing, advice = "No GPU framework and no GPU were found.", advice+" Name the GPU to check against, as in --gpu A100."
+	}
+	return missing + advice
 }
 
 func verdictLabel(r finding.Report) string { return strings.ToUpper(string(r.Verdict)) + ":" }

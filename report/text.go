@@ -10,7 +10,7 @@ import (
 func writeText(w io.Writer, r finding.Report, o Options) error {
 	p := &page{color: o.Color}
 	p.table(stackRows(r))
-	for _, remark := range r.Environment.Remarks {
+	for _, remark := range remarks(r) {
 		p.block()
 		p.paragraph(0, plain, "", remark)
 	}
@@ -23,9 +23,7 @@ func writeText(w io.Writer, r finding.Report, o Options) error {
 	for _, f := range r.Findings {
 		p.block()
 		p.paragraph(0, findingStyle(f), findingLabel(f), f.Message)
-		if !f.Ignored || o.Verbose {
-			textDetails(p, f, windows)
-		}
+		textDetails(p, f, windows, o.Verbose)
 	}
 	p.block()
 	for _, problem := range r.Environment.Problems {
@@ -35,14 +33,14 @@ func writeText(w io.Writer, r finding.Report, o Options) error {
 		textCoverage(p, r)
 	}
 	p.block()
-	if r.Verdict == finding.Unknown {
-		p.add(wrap(whyUnknown(r), pageWidth)...)
+	for _, caveat := range caveats(r) {
+		p.add(wrap(caveat, pageWidth)...)
 	}
 	textVerdict(p, r, o.Verbose)
 	return p.writeTo(w)
 }
 
-func textDetails(p *page, f finding.Finding, windows bool) {
+func textDetails(p *page, f finding.Finding, windows, verbose bool) {
 	for _, e := range f.Evidence {
 		p.paragraph(2, plain, "-", withSource(e.Fact, e.Source))
 	}
@@ -60,8 +58,14 @@ func textDetails(p *page, f finding.Finding, windows bool) {
 			}
 		}
 	}
-	if f.Reference != "" {
+	// An address cannot be wrapped, so one that is wider than the page waits for -v.
+	const see = "  See:"
+	switch fits := len(see+" "+f.Reference) <= pageWidth; {
+	case f.Reference == "":
+	case fits || verbose && !isURL(f.Reference):
 		p.paragraph(2, plain, "See:", f.Reference)
+	case verbose:
+		p.add(see + " " + printable(f.Reference))
 	}
 }
 

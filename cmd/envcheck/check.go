@@ -12,9 +12,10 @@ const checkHelp = `envcheck tells you before training starts whether a GPU, its 
 cuDNN and the Python packages work together; if not, why, and what to change.
 
 With no FILE it checks this machine and its active Python environment. A FILE
-is the output of conda list, pip freeze or pip list, or a JSON report of
-envcheck's own; - is standard input. With a FILE, nothing is read from this
-machine unless you add --here.
+is a package listing, a requirements, environment or lock file, a Dockerfile,
+a pasted bug report, a wheel, a library or a JSON report of envcheck's own;
+- is standard input. With a FILE, nothing is read from this machine unless
+you add --here.
 
 Exit codes: 0 nothing to fail on, 1 something is, 2 it could not do the check.`
 

@@ -19,6 +19,8 @@ type Report struct {
 	Unchecked   []Unchecked     `json:"unchecked"`
 	// Passed names the rules that had the facts they need and found no error or warning.
 	Passed []string `json:"passed"`
+	// Newer names what is newer than the matrix, and so is checked only in part: "torch 9.0.0", "driver 990.10".
+	Newer []string `json:"newer_than_matrix,omitempty"`
 	// Stack describes the environment to people. Its wording may change.
 	Stack []StackRow `json:"-"`
 }
@@ -87,4 +89,6 @@ type StackRow struct {
 	Label, Value, Detail string
 	// Line says where in the input it was read, if that is worth saying: "line 12".
 	Line string
+	// Incidental marks a package that merely came along. Assumed marks a guessed build, where another would fail.
+	Incidental, Assumed bool
 }

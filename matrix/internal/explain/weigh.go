@@ -114,6 +114,9 @@ func (w weigher) rulesOut(cause finding.Cause) bool {
 	if cause.Rule == knownBug {
 		return w.lacksBug(w.bug(cause.Subject))
 	}
+	if (cause.Rule == "gpu-cuda" || cause.Rule == "gpu-kernels") && slices.ContainsFunc(w.stack.Packages, w.stack.MayLackKernels) {
+		return false
+	}
 	// Short of a build compared with a GPU, a pass may rest on no more than the scraps in the messages themselves.
 	listed := func(p env.Package) bool {
 		return p.Version != "" && p.Basis != env.Observed && p.Basis != env.Mentioned

@@ -45,7 +45,7 @@ func settle(causes []*cause, stack *resolve.Stack, options rules.Options) {
 		}
 	}
 	if firm, ok := withoutMentions(*stack.Env); ok {
-		demote(errorsOf(resolve.New(stack.Tables, &firm), options), ", if a version that is only mentioned is the one in use",
+		demote(errorsOf(resolve.New(stack.Tables, &firm), options), " (assuming that the versions named in passing are in use)",
 			"To be sure, state the versions with --package, --cuda or --driver.")
 	}
 	for _, doubt := range stack.Doubts() {
@@ -53,7 +53,7 @@ func settle(causes []*cause, stack *resolve.Stack, options rules.Options) {
 			return
 		}
 		if certain, ok := unavoidable(doubt, options); ok {
-			demote(certain, ", if the likeliest reading is right", doubt.Settle)
+			demote(certain, " (assuming "+doubt.Assumed+")", doubt.Settle)
 		}
 	}
 }

@@ -17,19 +17,19 @@ func statedCUDA(spec *tables.Package, fact env.Package) (cuda, from string) {
 		return cmp.Or(version.Minor(fact.CUDA), fact.CUDA), ""
 	}
 	if cuda := cudaInTag(fact.Local); cuda != "" {
-		return cuda, "its version tag"
+		return cuda, "from its version tag"
 	}
 	if _, post, _ := strings.Cut(fact.Version, "post"); spec.CUDAInPost && cudaInTag("cu"+post) != "" {
-		return cudaInTag("cu" + post), "its post-release number"
+		return cudaInTag("cu" + post), "from its post-release number"
 	}
 	if cuda := cudaInTag(fact.Build); cuda != "" {
-		return cuda, "its build string"
+		return cuda, "from its build string"
 	}
 	if mark, _, _ := strings.Cut(fact.Build, "_"); spec.Marks[mark] != "" {
-		return spec.Marks[mark], "its build string"
+		return spec.Marks[mark], "from its build string"
 	}
 	if cuda := spec.Variants[fact.Name]; cuda != "" {
-		return cuda, "its name"
+		return cuda, "from its name"
 	}
 	return "", ""
 }
@@ -42,12 +42,12 @@ func (s *Stack) impliedBuild(spec *tables.Package, fact env.Package) (cuda, from
 	}
 	for _, other := range s.known {
 		if other.spec.Supplies && other.spec.Host == spec.Name && other.spec.Variants[other.fact.Name] != "" {
-			return other.spec.Variants[other.fact.Name], other.fact.Name + " beside it"
+			return other.spec.Variants[other.fact.Name], "to match " + other.fact.Name
 		}
 	}
 	// An extra's packages are for Linux alone.
 	if extra := s.extraOf(spec).CUDA; extra != "" && s.Target.OS == "linux" {
-		return extra, "the extra that was asked for"
+		return extra, "from the extra that was asked for"
 	}
 	return cuda, from
 }

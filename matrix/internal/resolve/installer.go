@@ -16,7 +16,7 @@ type pick struct {
 
 type picks []pick
 
-const byIndex = "its index"
+const byIndex = "from its index"
 
 // add appends the artifacts that fit and are not there yet.
 func (p *picks) add(artifacts []tables.Artifact, why string, fits func(tables.Artifact) bool) bool {
@@ -75,7 +75,7 @@ func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release 
 	}
 	var chosen picks
 	if pluginUnknown && s.seesNoGPU(spec) {
-		chosen.add(artifacts, "its seeing no GPU", forCUDA(env.CPU))
+		chosen.add(artifacts, "as it sees no GPU", forCUDA(env.CPU))
 		chosen.add(artifacts, "one of the builds of this version", anyCUDA)
 		return chosen
 	}
@@ -99,7 +99,7 @@ func (s *Stack) seesNoGPU(spec *tables.Package) bool {
 }
 
 func (s *Stack) addToolkit(chosen *picks, artifacts []tables.Artifact) bool {
-	return s.Env.Toolkit != nil && chosen.add(artifacts, "the CUDA version given beside it", forCUDA(s.Env.Toolkit.Version))
+	return s.Env.Toolkit != nil && chosen.add(artifacts, "to match the CUDA that is given", forCUDA(s.Env.Toolkit.Version))
 }
 
 func (s *Stack) choosePip(spec *tables.Package, fact env.Package, wheels []tables.Artifact) picks {
@@ -117,7 +117,7 @@ func (s *Stack) choosePip(spec *tables.Package, fact env.Package, wheels []table
 		if unlisted {
 			return picks{{tables.Wheel, cuda, byIndex}}
 		} else if fact.SoleIndex && (spec.Role == tables.Framework || spec.FollowsHost) {
-			return picks{{tables.Wheel, cuda, "its only index, for which the matrix lists no such release"}}
+			return picks{{tables.Wheel, cuda, "from its only index, for which the matrix lists no such release"}}
 		}
 	}
 	pypi := slices.IndexFunc(wheels, isPyPI)
@@ -132,7 +132,7 @@ func (s *Stack) choosePip(spec *tables.Package, fact env.Package, wheels []table
 	if pypi >= 0 && slices.ContainsFunc(chosen, func(p pick) bool { return p.CUDA == wheels[pypi].CUDA }) {
 		chosen = nil // PyPI's own build accounts for the hint
 	}
-	chosen.add(wheels, "the wheel that PyPI serves", isPyPI)
+	chosen.add(wheels, "PyPI's default build", isPyPI)
 	ownIndex := func(url string) bool { return spec.Index != "" && sameHost(url, spec.Index) }
 	if pypi < 0 || wheels[pypi].Unverified.Has("pypi") || slices.ContainsFunc(fact.Indexes, ownIndex) {
 		if pypi >= 0 && wheels[pypi].CUDA == env.CPU && len(chosen) == 1 {
@@ -160,7 +160,7 @@ func (s *Stack) addHinted(chosen *picks, spec *tables.Package, artifacts []table
 			cuda = version.Minor(other.fact.Version)
 		}
 		if (isRuntime || other.spec.Host == spec.Name && other.spec.FollowsHost) && cuda != "" && counts(other.fact) {
-			chosen.add(artifacts, other.fact.Name+" beside it", forCUDA(cuda))
+			chosen.add(artifacts, "to match "+other.fact.Name, forCUDA(cuda))
 		}
 	}
 }
@@ -174,11 +174,11 @@ func (s *Stack) chooseUnlistedConda(wheels []tables.Artifact, channel string, on
 	for _, other := range s.known {
 		if other.spec.Selects && other.fact.Installer != env.Pip && other.fact.Version+other.fact.Range != "" {
 			if selector := s.candidates(other.spec, other.fact); len(selector) == 1 && selector[0].ForCUDA() {
-				return picks{{channel, selector[0].CUDA, other.fact.Name + " beside it"}}
+				return picks{{channel, selector[0].CUDA, "to match " + other.fact.Name}}
 			}
 		}
 	}
-	chosen.add(wheels, "the wheel of this version", func(a tables.Artifact) bool { return anyCUDA(a) && (onGPU || a.PyPI) })
+	chosen.add(wheels, "like the wheel of this version", func(a tables.Artifact) bool { return anyCUDA(a) && (onGPU || a.PyPI) })
 	for i := range chosen {
 		chosen[i].Channel = channel
 	}
@@ -195,7 +195,7 @@ func (s *Stack) chooseConda(artifacts []tables.Artifact) picks {
 		}
 		for _, selector := range s.candidates(other.spec, other.fact) {
 			pinned = pinned || selector.CUDA != ""
-			chosen.add(artifacts, other.fact.Name+" beside it", forCUDA(selector.CUDA))
+			chosen.add(artifacts, "to match "+other.fact.Name, forCUDA(selector.CUDA))
 		}
 		if len(chosen) > 0 {
 			return chosen

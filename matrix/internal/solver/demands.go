@@ -15,6 +15,8 @@ import (
 type demand struct {
 	text  string
 	meets func(offer) bool
+	// kept is the word of --keep that makes the demand, if one does.
+	kept string
 }
 
 // demands lists what rules a build out before any check is run.
@@ -22,32 +24,32 @@ func (s *search) demands(framework *resolve.Package) []demand {
 	var list []demand
 	name := framework.Spec.Name
 	if s.keeps(name) && framework.Version != "" {
-		list = append(list, demand{"is " + framework.Label() + ", which is kept", func(o offer) bool { return version.Same(o.Version, framework.Version) }})
+		list = append(list, demand{"has the version " + framework.Version, func(o offer) bool { return version.Same(o.Version, framework.Version) }, name})
 	}
 	if wanted := framework.Fact; wanted.Basis == env.Flag && wanted.Range != "" {
-		list = append(list, demand{"is in the range " + wanted.Range, func(o offer) bool { return version.Matches(o.Version, wanted.Range) }})
+		list = append(list, demand{"is in the range " + wanted.Range, func(o offer) bool { return version.Matches(o.Version, wanted.Range) }, ""})
 	}
 	for _, gpus := range s.start.Generations() {
 		gpu := gpus[0]
 		list = append(list, demand{fmt.Sprintf("runs on the %s (%s)", gpu.Label(), gpu.Capability), func(o offer) bool {
 			return s.start.Runs(o.build(), gpu.Architecture) != resolve.NoKernel
-		}})
+		}, ""})
 	}
 	if driver := s.start.Driver.Version; s.keeps(keepDriver) && driver != "" {
-		list = append(list, demand{"runs on driver " + driver + ", which is kept", func(o offer) bool { return !version.Below(driver, s.oldestDriver(o.build())) }})
+		list = append(list, demand{"runs on driver " + driver, func(o offer) bool { return !version.Below(driver, s.oldestDriver(o.build())) }, keepDriver})
 	}
 	for _, p := range s.start.Packages {
 		if !s.keeps(p.Spec.Name) || p == framework || p.Version == "" || p.Spec.Role == tables.Accelerator {
 			continue
 		}
-		list = append(list, demand{"goes with " + p.Label() + ", which is kept", func(o offer) bool {
+		list = append(list, demand{"goes with " + p.Label(), func(o offer) bool {
 			if p.Spec.Name == resolve.Python {
 				return s.supportsPython(o, p.Version)
 			}
 			b := o.build()
 			b.Channel = "" // the wheels' pairs are the best guide to any channel's
 			return !clashes(s.start, o.spec, b, []*resolve.Package{p})
-		}})
+		}, p.Spec.Name})
 	}
 	return list
 }
@@ -123,13 +125,13 @@ func (s *search) collision(framework *resolve.Package, offers []offer) string {
 	}
 	for _, d := range demands {
 		if unmet(d) {
-			return fmt.Sprintf("%s %s.", opening, d.text)
+			return fmt.Sprintf("%s %s. %s", opening, d.text, wayOut(d))
 		}
 	}
 	for i, first := range demands {
 		for _, second := range demands[i+1:] {
 			if unmet(first, second) {
-				return fmt.Sprintf("%s both %s and %s.", opening, closeClause(first.text), second.text)
+				return fmt.Sprintf("%s %s and also %s. %s", opening, first.text, second.text, wayOut(first, second))
 			}
 		}
 	}
@@ -138,16 +140,22 @@ func (s *search) collision(framework *resolve.Package, offers []offer) string {
 		for _, d := range demands {
 			texts = append(texts, d.text)
 		}
-		return fmt.Sprintf("%s does all of this: %s.", opening, strings.Join(texts, "; "))
+		return fmt.Sprintf("%s does all of this: %s. %s", opening, strings.Join(texts, "; "), wayOut(demands...))
 	}
 	return s.driverCollision()
 }
 
-func closeClause(text string) string {
-	if strings.Contains(text, ",") {
-		return text + ","
+// wayOut says what to do about demands that no build meets.
+func wayOut(demands ...demand) string {
+	for _, d := range demands {
+		if d.kept != "" {
+			return "Try without --keep " + d.kept + "."
+		}
 	}
-	return text
+	if len(demands) > 1 {
+		return "Give up one of these, or use an environment for each."
+	}
+	return "See which builds exist with envcheck matrix, or build it from source."
 }
 
 // driverCollision names two GPUs that no one driver serves, or returns "".
