@@ -7,9 +7,6 @@ import (
 	"sync"
 )
 
-// coldRuns is few, since each needs every file of an environment evicted.
-const coldRuns = 3
-
 // evictor returns a function that drops from the page cache the files under the given paths.
 // Folders and inodes stay cached, and so does whatever a running process has mapped.
 func evictor(paths ...string) func() {

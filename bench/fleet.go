@@ -13,20 +13,19 @@ import (
 	"envcheck/probe/env"
 )
 
-// fleetRows compare 10,000 reports, which they write to folder as files and as one labelled stream.
-func fleetRows(folder string) ([]row, error) {
-	files, stream := filepath.Join(folder, "fleet"), filepath.Join(folder, "fleet.log")
-	if err := writeFleet(files, stream); err != nil {
-		return nil, err
+// fleet compares 10,000 reports, as files and as one labelled stream.
+func (b *bench) fleet() error {
+	files, stream := b.path("fleet"), b.path("fleet.log")
+	if err := writeFleet(files, stream, 10_000); err != nil {
+		return err
 	}
-	baseline := []string{"wc", "-l", stream}
-	return []row{
-		{name: "compare a folder of 10,000 reports", args: []string{"compare", files}, baseline: baseline, slow: true},
-		{name: "compare a labelled stream of 10,000 reports", args: []string{"compare", stream}, baseline: baseline, slow: true},
-	}, nil
+	return b.compare(
+		row{ours: b.check("compare, folder of 10000 reports", "compare", files), baseline: countLines(stream), runs: fewRuns},
+		row{ours: b.check("compare, stream of 10000 reports", "compare", stream), baseline: countLines(stream), runs: fewRuns},
+	)
 }
 
-func writeFleet(files, stream string) error {
+func writeFleet(files, stream string, nodes int) error {
 	if err := os.Mkdir(files, 0o700); err != nil {
 		return err
 	}
@@ -35,7 +34,7 @@ func writeFleet(files, stream string) error {
 		return err
 	}
 	out := bufio.NewWriter(file)
-	for node := 0; node < 10_000 && err == nil; node++ {
+	for node := 0; node < nodes && err == nil; node++ {
 		e := nodeEnvironment(node)
 		var text []byte
 		if text, err = json.MarshalIndent(finding.Report{Schema: finding.Schema, Environment: e}, "", "  "); err == nil {

@@ -14,22 +14,18 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// imageRows check an OCI layout with one gzip layer, the case in which least can be done side by side.
-func imageRows(envcheck, folder string, megabytes int) ([]row, error) {
-	if megabytes <= 0 {
-		return nil, nil
-	}
-	layout := filepath.Join(folder, "image")
-	layer, err := writeImage(layout, envcheck, int64(megabytes)*1e6)
+// image checks an OCI layout with one gzip layer, the case in which least can be done side by side.
+func (b *bench) image() error {
+	folder := b.path("image")
+	layer, err := writeImage(folder, b.envcheck, int64(b.imageMB)*1e6)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return []row{{
-		name:     fmt.Sprintf("check a %d MB image", megabytes),
-		args:     []string{"--image", layout, "--gpu", "A100", "--fail-on", "never"},
-		baseline: []string{"gzip", "-t", layer},
-		slow:     true,
-	}}, nil
+	return b.compare(row{
+		ours:     b.check(fmt.Sprintf("image of %d MB", b.imageMB), "--image", folder, "--gpu", "A100"),
+		baseline: command{name: "gzip -t", line: []string{"gzip", "-t", layer}},
+		runs:     fewRuns,
+	})
 }
 
 // writeImage returns the path of the layer.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"os"
-	"path/filepath"
 )
 
 const (
@@ -12,33 +11,33 @@ const (
 	errorLine    = "[rank3]: RuntimeError: CUDA error: an illegal memory access was encountered\n"
 )
 
-// logRows explain a 1 GB log of each kind, which they write to folder.
-func logRows(folder string) ([]row, error) {
-	var rows []row
+// logs explains a 1 GB log of each kind.
+func (b *bench) logs() error {
+	path := b.path("big.log")
+	defer os.Remove(path)
 	for _, kind := range []struct{ name, line string }{{"one error", progressLine}, {"only errors", errorLine}} {
-		path := filepath.Join(folder, kind.name+".log")
-		if err := writeLog(path, kind.line); err != nil {
-			return nil, err
+		if err := writeLog(path, kind.line, 1e9/len(kind.line)); err != nil {
+			return err
 		}
-		rows = append(rows, row{
-			name:     "explain a 1 GB log with " + kind.name,
-			args:     []string{"explain", path},
-			baseline: []string{"wc", "-l", path},
-			slow:     true,
-		})
+		if err := b.compare(row{ours: b.check("explain, 1 GB log, "+kind.name, "explain", path), baseline: countLines(path), runs: fewRuns}); err != nil {
+			return err
+		}
 	}
-	return rows, nil
+	return nil
 }
 
-// writeLog repeats a line for 1 GB, and ends with an error.
-func writeLog(path, line string) error {
+func countLines(path string) command { return command{name: "wc -l", line: []string{"wc", "-l", path}} }
+
+// writeLog repeats a line, and ends with an error.
+func writeLog(path, line string, lines int) error {
+	const linesAtOnce = 10_000
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	block := bytes.Repeat([]byte(line), 1e6/len(line)+1)
-	for i := 0; i < 1000 && err == nil; i++ {
-		_, err = file.Write(block)
+	block := bytes.Repeat([]byte(line), linesAtOnce)
+	for ; lines > 0 && err == nil; lines -= linesAtOnce {
+		_, err = file.Write(block[:len(line)*min(lines, linesAtOnce)])
 	}
 	_, lastErr := file.WriteString(errorLine)
 	return errors.Join(err, lastErr, file.Close())

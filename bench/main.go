@@ -11,78 +11,93 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"text/tabwriter"
 )
 
+// bench is what every group of rows works with.
+type bench struct {
+	envcheck string
+	// python and its prefix are the environment of the live check.
+	python, prefix string
+	torchEnv       string
+	runs, imageMB  int
+	// folder is an empty venv, which also takes the generated inputs.
+	folder string
+}
+
+// group is some rows that -rows chooses by one name.
+type group struct {
+	name string
+	run  func(*bench) error
+}
+
+var groups = []group{
+	{"offline", (*bench).offline}, {"torch", (*bench).torch}, {"live", (*bench).live}, {"suggest", (*bench).suggest},
+	{"scale", (*bench).scale}, {"files", (*bench).files}, {"locks", (*bench).locks}, {"logs", (*bench).logs},
+	{"fleet", (*bench).fleet}, {"image", (*bench).image},
+}
+
+// skipped is why a group cannot run on this machine.
+type skipped string
+
+func (s skipped) Error() string { return string(s) }
+
 func main() {
-	envcheck := flag.String("envcheck", "bin/envcheck", "the binary to time")
-	python := flag.String("python", "python3", "the interpreter to compare with, and whose environment the live check reads")
-	runs := flag.Int("runs", 100, "timed runs of each command")
-	imageMB := flag.Int("image-mb", 400, "the unpacked size of the generated image; 0 leaves its row out")
+	var names []string
+	for _, g := range groups {
+		names = append(names, g.name)
+	}
+	var b bench
+	flag.StringVar(&b.envcheck, "envcheck", "bin/envcheck", "the binary to time")
+	flag.StringVar(&b.python, "python", "python3", "the interpreter to compare with, and whose environment the live check reads")
+	flag.StringVar(&b.torchEnv, "torch-env", "", "the `prefix` of a conda environment with a CUDA build of torch")
+	flag.IntVar(&b.runs, "runs", 100, "timed runs of each quick command")
+	flag.IntVar(&b.imageMB, "image-mb", 400, "the unpacked size of the generated image")
+	rows := flag.String("rows", strings.Join(names, ","), "the groups of rows to measure")
 	flag.Parse()
-	if err := run(*envcheck, *python, *runs, *imageMB); err != nil {
+	if err := b.run(strings.Split(*rows, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(envcheck, python string, runs, imageMB int) error {
-	if runs < 1 {
-		return errors.New("-runs must be 1 or more")
+func (b *bench) run(names []string) (err error) {
+	if b.runs < 1 || b.imageMB < 1 {
+		return errors.New("-runs and -image-mb must be 1 or more")
 	}
-	python, prefix, err := realInterpreter(python)
-	if err != nil {
+	var chosen []group
+	for _, name := range names {
+		i := slices.IndexFunc(groups, func(g group) bool { return g.name == name })
+		if i < 0 {
+			return fmt.Errorf("-rows: there is no group %q; -help lists them", name)
+		}
+		chosen = append(chosen, groups[i])
+	}
+	if b.python, b.prefix, err = realInterpreter(b.python); err != nil {
 		return err
 	}
-	venv, err := os.MkdirTemp("", "envcheck-bench")
-	if err != nil {
+	if b.folder, err = os.MkdirTemp("", "envcheck-bench"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(venv)
+	defer os.RemoveAll(b.folder)
 	// An empty venv leaves out the .pth files of installed packages, which can slow Python several times over.
-	if out, err := exec.Command(python, "-m", "venv", "--without-pip", venv).CombinedOutput(); err != nil {
+	if out, err := exec.Command(b.python, "-m", "venv", "--without-pip", b.folder).CombinedOutput(); err != nil {
 		return fmt.Errorf("making a venv: %w\n%s", err, out)
 	}
-	fmt.Printf("%s/%s, %d cores, %s in an empty venv; medians of %d interleaved runs\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), python, runs)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "benchmark\tenvcheck\tpeak RSS\tbaseline\ttime\tpeak RSS\tratio")
-	live := liveRows(envcheck, python, prefix)
-	if len(live) == 0 {
-		defer fmt.Println("\nThe live check was skipped: there is no nvidia-smi.")
-	}
-	bare := filepath.Join(venv, "bin", "python3")
-	locks, err := lockRows(bare, venv)
-	if err != nil {
-		return err
-	}
-	logs, err := logRows(venv)
-	if err != nil {
-		return err
-	}
-	images, err := imageRows(envcheck, venv, imageMB)
-	if err != nil {
-		return err
-	}
-	fleets, err := fleetRows(venv)
-	if err != nil {
-		return err
-	}
-	for _, r := range slices.Concat(offlineRows(bare), locks, logs, fleets, images, live) {
-		rounds := runs
-		if len(r.cold) > 0 || r.slow {
-			rounds = min(runs, coldRuns)
-			r.name += fmt.Sprintf(" (%d runs)", rounds)
+	fmt.Printf("%s/%s, %d cores, %s; medians of interleaved runs\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.python)
+	printHeading()
+	for _, g := range chosen {
+		var reason skipped
+		if err := g.run(b); errors.As(err, &reason) {
+			fmt.Printf("%s: skipped, since %s\n", g.name, reason)
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", g.name, err)
 		}
-		results, err := interleave(rounds, evictor(r.cold...), append([]string{envcheck}, r.args...), r.baseline)
-		if err != nil {
-			return fmt.Errorf("%s: %w", r.name, err)
-		}
-		ours, theirs := results[0], results[1]
-		baseline := filepath.Base(r.baseline[0]) + " " + strings.ReplaceAll(strings.Join(r.baseline[1:], " "), venv+string(filepath.Separator), "")
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.2f\n", r.name, ours.cells(), baseline, theirs.cells(), float64(ours.median())/float64(theirs.median()))
 	}
-	return table.Flush()
+	return nil
 }
+
+// path names a generated input.
+func (b *bench) path(name string) string { return filepath.Join(b.folder, name) }
 
 // realInterpreter looks behind a pyenv shim, whose own start-up would flatter envcheck.
 func realInterpreter(python string) (executable, prefix string, err error) {

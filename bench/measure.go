@@ -8,7 +8,13 @@ import (
 	"time"
 )
 
-const warmUps = 3
+// command is a whole command line, under the name that the table gives it.
+type command struct {
+	name string
+	line []string
+	// mayFail allows exit code 1, which is a verdict.
+	mayFail bool
+}
 
 // result holds the runs of one command.
 type result struct {
@@ -21,31 +27,32 @@ func (r result) median() time.Duration {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-func (r result) cells() string {
-	memory := "unknown"
-	if r.peakBytes > 0 {
-		memory = fmt.Sprintf("%.1f MB", float64(r.peakBytes)/1e6)
+func (c command) run() (*os.ProcessState, error) {
+	cmd := exec.Command(c.line[0], c.line[1:]...)
+	cmd.Stderr = os.Stderr
+	if err := cmd.Run(); err != nil && (!c.mayFail || cmd.ProcessState.ExitCode() != 1) {
+		return nil, fmt.Errorf("%s: %w", cmd, err)
 	}
-	return fmt.Sprintf("%.1f ms\t%s", r.median().Seconds()*1000, memory)
+	return cmd.ProcessState, nil
 }
 
-// interleave runs the commands in turn, so that a busy spell slows them all alike. Each must exit 0.
-func interleave(runs int, beforeRound func(), commands ...[]string) ([]result, error) {
+// interleave runs the commands in turn, so that a busy spell slows them all alike. One round warms up first.
+func interleave(runs int, beforeRound func(), commands ...command) ([]result, error) {
+	forgetOwnPeak()
 	results := make([]result, len(commands))
-	for round := -warmUps; round < runs; round++ {
-		if round >= 0 {
+	for round := -1; round < runs; round++ {
+		if round >= 0 && beforeRound != nil {
 			beforeRound()
 		}
-		for i, command := range commands {
-			cmd := exec.Command(command[0], command[1:]...)
-			cmd.Stderr = os.Stderr
+		for i, c := range commands {
 			start := time.Now()
-			if err := cmd.Run(); err != nil {
-				return nil, fmt.Errorf("%s: %w", cmd, err)
+			state, err := c.run()
+			if err != nil {
+				return nil, err
 			}
 			if round >= 0 {
 				results[i].times = append(results[i].times, time.Since(start))
-				results[i].peakBytes = max(results[i].peakBytes, peakBytes(cmd.ProcessState))
+				results[i].peakBytes = max(results[i].peakBytes, peakBytes(state))
 			}
 		}
 	}

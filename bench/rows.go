@@ -8,60 +8,78 @@ import (
 	"envcheck/internal/biglock"
 )
 
-// row compares a run of envcheck with another program.
-type row struct {
-	name string
-	// args are envcheck's, with paths from the repository's root.
-	args []string
-	// baseline is the whole command line to compare with.
-	baseline []string
-	// cold names the files and folders to drop from the page cache before each run of envcheck.
-	cold []string
-	// slow marks a row that gets as few runs as a cold one.
-	slow bool
+const (
+	noTorchEnv = skipped("-torch-env is not given")
+	noDriver   = skipped("there is no nvidia-smi")
+)
+
+func (b *bench) barePython() command {
+	return command{name: "python3 -c pass", line: []string{b.path("bin/python3"), "-c", "pass"}}
 }
 
-func offlineRows(python string) []row {
-	return []row{{
-		name:     "offline check of a 140-package conda list",
-		args:     []string{"bench/testdata/conda-list.txt", "--gpu", "RTX 2080 Ti", "--driver", "450.80.02"},
-		baseline: []string{python, "-c", "pass"},
-	}}
+func (b *bench) offlineCheck() command {
+	return b.check("offline, 140-package conda list", "bench/testdata/conda-list.txt", "--gpu", "RTX 2080 Ti", "--driver", "450.80.02")
 }
 
-// lockRows check a 5 MB lock file of each shape, which they write to folder.
-func lockRows(python, folder string) ([]row, error) {
+func (b *bench) offline() error {
+	return b.compare(row{ours: b.offlineCheck(), baseline: b.barePython(), target: 1.5})
+}
+
+func (b *bench) torchCheck(gpu string) command {
+	return b.check("torch environment on "+gpu, "--python", b.torchEnv, "--gpu", gpu)
+}
+
+// torch checks a real environment for an old GPU and a new one, since an error also costs the search for its fix.
+func (b *bench) torch() error {
+	if b.torchEnv == "" {
+		return noTorchEnv
+	}
+	importing := command{name: "import torch", line: []string{filepath.Join(b.torchEnv, "bin", "python"), "-c", "import torch"}}
+	return b.compare(
+		row{ours: b.torchCheck("V100"), baseline: importing, target: 1.0 / 20, runs: someRuns},
+		row{ours: b.torchCheck("A100"), baseline: importing, target: 1.0 / 20, runs: someRuns},
+	)
+}
+
+func (b *bench) liveCheck() command { return b.check("live check", "--python", b.python) }
+
+// live checks this machine and a Python environment.
+func (b *bench) live() error {
+	smi, err := exec.LookPath("nvidia-smi")
+	if err != nil {
+		return noDriver
+	}
+	warm := row{ours: b.liveCheck(), baseline: command{name: "nvidia-smi", line: []string{smi}}, target: 1}
+	rows := []row{warm}
+	if exec.Command(b.python, "-c", "import torch").Run() == nil {
+		collect := command{name: "collect_env", line: []string{b.python, "-W", "ignore", "-m", "torch.utils.collect_env"}}
+		rows = append(rows, row{ours: warm.ours, baseline: collect, target: 1.0 / 50, runs: fewRuns})
+	} else {
+		err = skipped("-python cannot import torch, which the collect_env row needs")
+	}
+	if canEvict {
+		cold := row{ours: warm.ours, baseline: warm.baseline, runs: fewRuns, cold: []string{b.envcheck, b.prefix}}
+		cold.ours.name += ", cold page cache"
+		rows = append(rows, cold)
+	}
+	if err := b.compare(rows...); err != nil {
+		return err
+	}
+	return err
+}
+
+// locks checks a 5 MB lock file of each shape.
+func (b *bench) locks() error {
 	var rows []row
 	for _, shape := range biglock.Shapes() {
 		seed, err := os.ReadFile(filepath.Join("probe/internal/project/testdata", shape))
 		if err != nil {
-			return nil, err
+			return err
 		}
-		path := filepath.Join(folder, shape)
-		if err := os.WriteFile(path, []byte(biglock.Make(shape, string(seed), 5<<20)), 0o600); err != nil {
-			return nil, err
+		if err := os.WriteFile(b.path(shape), []byte(biglock.Make(shape, string(seed), 5<<20)), 0o600); err != nil {
+			return err
 		}
-		rows = append(rows, row{
-			name:     "offline check of a 5 MB " + shape,
-			args:     []string{path, "--gpu", "A100", "--fail-on", "never"},
-			baseline: []string{python, "-c", "pass"},
-			slow:     true,
-		})
+		rows = append(rows, row{ours: b.check("offline, 5 MB "+shape, b.path(shape), "--gpu", "A100"), baseline: b.barePython(), runs: fewRuns})
 	}
-	return rows, nil
-}
-
-// liveRows check this machine and a Python environment. Without nvidia-smi there are none.
-func liveRows(envcheck, python, prefix string) []row {
-	smi, err := exec.LookPath("nvidia-smi")
-	if err != nil {
-		return nil
-	}
-	warm := row{name: "live check", args: []string{"--python", python, "--fail-on", "never"}, baseline: []string{smi}}
-	if !canEvict {
-		return []row{warm}
-	}
-	cold := warm
-	cold.name, cold.cold = "live check, cold page cache", []string{envcheck, prefix}
-	return []row{warm, cold}
+	return b.compare(rows...)
 }
