@@ -33,6 +33,8 @@ type Build struct {
 	Vendor string
 	// Custom marks a nightly or a build from source, to which the matrix's pairs do not apply.
 	Custom bool
+	// CUDAInDoubt is set where nothing but an unverified row gives its CUDA.
+	CUDAInDoubt bool
 }
 
 // ForCUDA reports whether the build is known to be for some CUDA release.
