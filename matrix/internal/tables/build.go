@@ -15,14 +15,14 @@ type Build struct {
 	Traits
 	Row
 
-	parsing  sync.Once
-	versions version.Range
+	parsing sync.Once
+	span    version.Range
 }
 
 // covers reports whether the row speaks of a release on a platform.
 func (b *Build) covers(release version.Release, target Target) bool {
-	b.parsing.Do(func() { b.versions = version.ParseRange(b.Versions) })
-	return release.In(b.versions) && target.In(b.Platform)
+	b.parsing.Do(func() { b.span = version.ParseRange(b.Versions) })
+	return release.In(b.span) && target.In(b.Platform)
 }
 
 // Traits is what a build holds and what it loads.
