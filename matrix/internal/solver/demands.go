@@ -97,10 +97,11 @@ func (s *search) newestDriver() string {
 
 // driverFor returns the driver to move to for a build, "" if the present one serves, and false if none does.
 func (s *search) driverFor(now resolve.Driver, b resolve.Build) (string, bool) {
+	if now.Version == "" {
+		return "", true
+	}
 	oldest, newest := s.oldestDriver(b), s.newestDriver()
 	switch {
-	case now.Version == "":
-		return "", true
 	case version.Below(newest, version.Major(oldest)):
 		return "", false
 	case version.Below(newest, now.Module):

@@ -1,5 +1,7 @@
 package tables
 
+import "runtime"
+
 // Decoding takes most of a check's time, so the files that it will need are decoded ahead, on spare cores.
 
 // usualPackage is in so many environments, and its files are so large, that they are decoded before it is seen.
@@ -23,7 +25,7 @@ func expectPackage(distribution string) {
 }
 
 func (f *embeddedFile) expect() {
-	if !f.expected.Swap(true) {
+	if !f.expected.Swap(true) && runtime.GOMAXPROCS(0) > 1 {
 		go f.decode()
 	}
 }

@@ -118,7 +118,11 @@ func parseAlternative(text string) (matcher, bool) {
 		if err != nil {
 			return nil, false
 		}
-		return func(r Release) bool { return constraint.Match(r.text) }, true
+		match := memoize(func(v string) (bool, error) { return constraint.Match(v), nil })
+		return func(r Release) bool {
+			holds, _ := match(r.text)
+			return holds
+		}, true
 	}
 	low, high, isSpan := strings.Cut(text, " - ")
 	if !isSpan {
