@@ -54,7 +54,9 @@ func rewriteStrings(v reflect.Value, label string, rewrite func(label, s string)
 		v.Set(rewritten(v.Elem(), label))
 	case reflect.Struct:
 		for i := range v.NumField() {
-			rewriteStrings(v.Field(i), v.Type().Field(i).Name, rewrite)
+			if field := v.Field(i); !field.IsZero() { // most are, and finding a field's name is slow
+				rewriteStrings(field, v.Type().Field(i).Name, rewrite)
+			}
 		}
 	case reflect.Slice:
 		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
