@@ -11,7 +11,7 @@ STAMP := -X main.commit=$(COMMIT) $(if $(VERSION),-X main.version=$(VERSION))
 CGO_CFLAGS ?= -O2 -g
 export CGO_CFLAGS += -Wno-deprecated-declarations
 
-.PHONY: build install release test test-integration test-gpu fuzz lint bench clean
+.PHONY: verify-kernels build install release test test-integration test-gpu fuzz lint bench clean
 
 build:
 	$(GO) build -buildvcs=false -ldflags '-s -w $(STAMP)' -o bin/envcheck ./cmd/envcheck
@@ -33,7 +33,7 @@ test-integration:
 	test/integration/setup $(TOPICS)
 	$(GO) test -tags integration -count=1 -timeout 20m $(TESTFLAGS) $(or $(TOPICS:%=./test/integration/%/...),./test/integration/...)
 
-# Needs an idle NVIDIA GPU, whose memory it fills, and a venv with torch and torchvision: see docs/commands.md.
+# Needs an idle NVIDIA GPU, whose memory it fills, and a venv with torch and torchvision: see docs/development.md.
 test-gpu: build
 	ENVCHECK_BINARY='$(CURDIR)/bin/envcheck' $(GO) test -tags gpu -count=1 -v ./test/gpu
 
@@ -44,6 +44,13 @@ fuzz:
 		echo "$$name in $${file%/*}"; \
 		$(GO) test "$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
 	done
+
+# Compares the matrix's kernel lists with real binaries: those in PREFIXES, or conda-forge's build for SPEC. See docs/matrix.md.
+verify-kernels:
+	@set -e; made=; if [ -n '$(SPEC)' ]; then \
+		folder=$$(mktemp -d); trap 'rm -rf "$$folder"' EXIT; made=$$folder/env; \
+		CONDA_OVERRIDE_CUDA=$${CONDA_OVERRIDE_CUDA:-99} micromamba create -q -y -p "$$made" -c conda-forge $(MAMBAFLAGS) $(foreach spec,$(SPEC),'$(spec)'); \
+	fi; $(GO) run ./matrix/internal/verify-kernels $(PREFIXES) $$made
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }

@@ -25,13 +25,11 @@ func summary(stack *resolve.Stack) []finding.StackRow {
 	if e.Driver != nil {
 		add(e.Driver.Origin, "Driver", e.Driver.Version, driverDetail(stack))
 	}
-	for _, role := range []string{tables.Framework, tables.Companion, tables.Accelerator} {
-		for _, p := range stack.Select(func(p *resolve.Package) bool { return p.Spec.Role == role }) {
-			add(p.Fact.Origin, p.Fact.Name, cmp.Or(p.Version, p.Fact.Range), buildDetails(stack, p)...)
-			row := &rows[len(rows)-1]
-			idle := role == tables.Accelerator && row.Detail == "" || p.CUDA == env.CPU && stack.MainFramework(p) != nil
-			row.Incidental, row.Assumed = idle && p.Fact.Basis == env.Installed, stack.MayLackKernels(p)
-		}
+	for _, p := range byFramework(stack) {
+		add(p.Fact.Origin, p.Fact.Name, cmp.Or(p.Version, p.Fact.Range), buildDetails(stack, p)...)
+		row := &rows[len(rows)-1]
+		idle := p.Spec.Supplies || p.Spec.Role == tables.Accelerator && row.Detail == "" || p.CUDA == env.CPU && stack.MainFramework(p) != nil
+		row.Incidental, row.Assumed = idle && p.Fact.Basis == env.Installed, stack.MayLackKernels(p)
 	}
 	for _, code := range stack.Code {
 		switch main := code.Main(); {
@@ -69,6 +67,27 @@ func summary(stack *resolve.Stack) []finding.StackRow {
 		}
 	}
 	return rows
+}
+
+// byFramework lists the GPU packages: the leading framework first, and each with what plugs into it.
+func byFramework(stack *resolve.Stack) []*resolve.Package {
+	var packages []*resolve.Package
+	for _, role := range []string{tables.Framework, tables.Companion, tables.Accelerator} {
+		packages = append(packages, stack.Select(func(p *resolve.Package) bool { return p.Spec.Role == role })...)
+	}
+	frameworks := stack.Frameworks()
+	rank := func(p *resolve.Package) int {
+		i := slices.IndexFunc(frameworks, func(f *resolve.Package) bool { return f == p || f.Spec.Name == p.Spec.Host })
+		switch {
+		case i < 0:
+			return len(frameworks)
+		case frameworks[i].Spec.Leads:
+			return -1
+		}
+		return i
+	}
+	slices.SortStableFunc(packages, func(a, b *resolve.Package) int { return rank(a) - rank(b) })
+	return packages
 }
 
 // lineOf says from which line a fact was read. A package manager's listing leaves no doubt, and needs none.

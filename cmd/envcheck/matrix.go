@@ -9,7 +9,11 @@ import (
 )
 
 func newMatrixCommand(site *siteMatrix) *cobra.Command {
-	cmd := &cobra.Command{Use: "matrix", Short: "Work with the compatibility matrix"}
+	cmd := &cobra.Command{
+		Use:     "matrix",
+		Short:   "Look up a GPU, a CUDA release or torch; check a matrix file",
+		Example: "  envcheck matrix gpu \"RTX 4090\"\n  envcheck matrix cuda 12.4\n  envcheck matrix torch 2.4 --gpu A100",
+	}
 	cmd.AddCommand(newGPULookup(site), newCUDALookup(site), newTorchLookup(site))
 	cmd.AddCommand(&cobra.Command{
 		Use:     "validate FILE",
