@@ -14,6 +14,7 @@ import (
 	"envcheck/probe/env"
 	"envcheck/probe/internal/driver"
 	"envcheck/probe/internal/host"
+	"envcheck/probe/internal/names"
 	"envcheck/probe/internal/nvml"
 	"envcheck/probe/internal/python"
 	"envcheck/probe/internal/toolkit"
@@ -120,14 +121,14 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environmen
 		Libraries: compiled.libraries, Imports: compiled.imports,
 		Problems: slices.Concat(hardware.Problems, software.Problems, compiled.problems),
 	}
-	names := host.SoftwareVariables
+	variables := names.Variables()
 	if !o.SkipDriver {
-		e.Machine, names = &hardware.Machine, slices.Concat(names, visibilityVariables)
+		e.Machine, variables = &hardware.Machine, slices.Concat(variables, visibilityVariables)
 	}
 	if !o.SkipPackages {
 		e.Container = driver.Container(h, hardware)
 	}
-	e.Variables = setVariables(h, names)
+	e.Variables = setVariables(h, variables)
 	if o.Smoke {
 		e.Smoke = smokeTest(ctx, h, e, software.Interpreter, o)
 		return e, context.Cause(ctx)

@@ -111,8 +111,8 @@ func FuzzReportStream(f *testing.F) {
 	f.Add(spread + "srun: error: b: task 1: Exited with exit code 1\n" + spread)
 	f.Add("0: " + strings.ReplaceAll(spread, "\n", "\n0: ") + "\n1: " + report)
 	f.Fuzz(func(t *testing.T, stream string) {
-		probe.ReadMembers([]string{"-"}, strings.NewReader(stream), probe.ReadOptions{}, func(m probe.Member) {
-			if _, err := m.Read(); m.Name == "" {
+		probe.ReadMembers([]string{"-"}, strings.NewReader(stream), probe.ReadOptions{}, func(m env.Member) {
+			if _, _, err := m.Read(); m.Name == "" {
 				t.Errorf("a member has no name, and the error %v", err)
 			}
 		})

@@ -83,8 +83,10 @@ func (p *Pass) mayBeDrivers(nvcc *resolve.Library) bool {
 
 func (p *Pass) judgeNVCCForGPUs(nvcc *resolve.Library) {
 	involves := []string{toolkitSubject}
+	targetsVariable := ""
 	for _, pkg := range p.Frameworks() {
 		involves = append(involves, pkg.Spec.Name)
+		targetsVariable = cmp.Or(targetsVariable, pkg.Spec.TargetsVariable)
 	}
 	for _, gpus := range p.Generations() {
 		p.Checked = true
@@ -96,15 +98,17 @@ func (p *Pass) judgeNVCCForGPUs(nvcc *resolve.Library) {
 			Symptom:   "nvcc fatal: Unsupported gpu architecture",
 			Reference: architecture.Link(),
 		}
-		_, targetsChosen := p.Env.Variables["TORCH_CUDA_ARCH_LIST"]
+		_, targetsChosen := p.Env.Variables[targetsVariable]
 		switch {
 		case resolve.CUDADropped(nvcc.Version, architecture):
 			f.Fix = fmt.Sprintf("To build extensions, use CUDA %s or earlier.", architecture.LastCUDA)
 		case resolve.CUDATooOld(nvcc.Version, architecture):
 			f.Fix = fmt.Sprintf("To build extensions, use CUDA %s or later.", cmp.Or(architecture.FirstNVCC, architecture.MinCUDA))
+		case version.Below(nvcc.Version, architecture.FirstNVCC) && targetsVariable == "":
+			f.Fix = fmt.Sprintf("To build extensions, use CUDA %s or later.", architecture.FirstNVCC)
 		case version.Below(nvcc.Version, architecture.FirstNVCC) && !targetsChosen:
-			f.Fix = fmt.Sprintf("To build extensions, use CUDA %s or later, or set TORCH_CUDA_ARCH_LIST=%s.0, whose code this GPU runs.",
-				architecture.FirstNVCC, version.Major(gpu.Capability))
+			f.Fix = fmt.Sprintf("To build extensions, use CUDA %s or later, or set %s=%s.0, whose code this GPU runs.",
+				architecture.FirstNVCC, targetsVariable, version.Major(gpu.Capability))
 		default:
 			continue
 		}

@@ -35,7 +35,7 @@ func (s *search) commands(d draft) []string {
 	}
 	add(append(s.conda("remove"), "--force"), s.leaving(d, env.Conda)...)
 
-	specs, options := s.arguments(d, env.Conda)
+	specs, options := s.arguments(d, func(o offer) bool { return o.installer() == env.Conda })
 	if d.python != "" && !newVenv {
 		specs = append([]string{"python=" + d.python}, specs...)
 	}
@@ -45,39 +45,50 @@ func (s *search) commands(d draft) []string {
 		commands[before] = "CONDA_OVERRIDE_CUDA=" + cuda + " " + commands[before]
 	}
 
-	specs, options = s.arguments(d, env.Pip)
-	// uv otherwise looks for each package in the first index alone.
-	if s.usesUV() && slices.Contains(options, "--extra-index-url") {
-		options = append(options, "--index-strategy", "unsafe-best-match")
+	// An index that replaces PyPI lacks most other packages, so those get a command of their own.
+	for _, sole := range []bool{true, false} {
+		specs, options = s.arguments(d, func(o offer) bool { return o.installer() == env.Pip && (o.soleIndex() != "") == sole })
+		// uv otherwise looks for each package in the first index alone.
+		if s.usesUV() && slices.Contains(options, "--extra-index-url") {
+			options = append(options, "--index-strategy", "unsafe-best-match")
+		}
+		add(s.pip("install", newVenv), append(specs, options...)...)
 	}
-	add(s.pip("install", newVenv), append(specs, options...)...)
 	return commands
 }
 
-func (s *search) arguments(d draft, installer env.Installer) (specs, options []string) {
+func (s *search) arguments(d draft, chosen func(offer) bool) (specs, options []string) {
 	for _, o := range d.installs {
-		if o.installer() != installer {
+		if !chosen(o) {
 			continue
 		}
 		specs = append(specs, o.words(o.row.Specs, s.pythonFor(&d, o))...)
-		// A companion comes from where its host does, even if that stays.
-		own := o.words(o.row.Options, "")
-		if row := s.hostRow(o); row != nil && !d.changes(s.start.Tables.Package(o.spec.Host)) {
-			own = o.words(row.Options, "")
-		}
-		if !strings.Contains(strings.Join(options, " "), strings.Join(own, " ")) {
+		if own := s.optionsOf(d, o); !strings.Contains(strings.Join(options, " "), strings.Join(own, " ")) {
 			options = append(options, own...)
 		}
 	}
 	return specs, options
 }
 
-func (s *search) hostRow(o offer) *tables.Install {
+// optionsOf names an offer's index or channels. What is compiled for its host's CUDA comes from where the host does,
+// even if that stays.
+func (s *search) optionsOf(d draft, o offer) []string {
 	host := s.start.Package(o.spec.Host)
-	if host == nil || !o.spec.FollowsHost || o.CUDA == "" {
+	if o.row.Options != "" || host == nil || d.changes(host.Spec) {
+		return o.words(o.row.Options, "")
+	}
+	besidePyPI := len(o.spec.SameCUDA) > 0 && host.Channel == tables.Wheel && !host.PyPI
+	if !o.spec.FollowsHost && !besidePyPI {
 		return nil
 	}
-	return host.Spec.InstallOf(tables.Artifact{Version: host.Version, Channel: o.Channel, CUDA: o.CUDA, Traits: tables.Traits{PyPI: o.PyPI}}, s.start.Target)
+	if o.CUDA == "" {
+		o.CUDA, o.PyPI = host.CUDA, host.PyPI
+	}
+	row := host.Spec.InstallOf(tables.Artifact{Version: host.Version, Channel: o.Channel, CUDA: o.CUDA, Traits: tables.Traits{PyPI: o.PyPI}}, s.start.Target)
+	if row == nil || !o.build().ForCUDA() || row.Options.Has(soleIndexOption) {
+		return nil
+	}
+	return o.words(row.Options, "")
 }
 
 // leaving names the installed copies that an installer must take out, since installing the new ones would not.
@@ -175,33 +186,4 @@ func (s *search) cudaOverride(d draft) string {
 		}
 	}
 	return ""
-}
-
-func (s *search) shellLine(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = quote(word, s.start.Target.OS == "windows")
-	}
-	return strings.Join(quoted, " ")
-}
-
-// quote makes a word stay one word of text. Only a Python's path comes from the input.
-func quote(word string, windows bool) string {
-	special := func(r rune) bool {
-		isPlain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("-_./:=+", r)
-		return !isPlain
-	}
-	home, rest := "", word
-	if inHome, found := strings.CutPrefix(word, "~/"); found && !windows {
-		home, rest = "~/", inHome
-	}
-	// A line break would end the command's line in a report.
-	rest = strings.Map(func(r rune) rune { return max(r, ' ') }, rest)
-	switch {
-	case !strings.ContainsFunc(rest, special):
-		return home + rest
-	case windows: // cmd and PowerShell share no way to escape these
-		return `"` + strings.NewReplacer(`"`, "?", "%", "?", "$", "?", "`", "?", "!", "?", "“", "?", "”", "?", "„", "?").Replace(rest) + `"`
-	}
-	return home + "'" + strings.ReplaceAll(rest, "'", `'\''`) + "'"
 }

@@ -27,6 +27,17 @@ func (o offer) installer() env.Installer {
 
 func (o offer) build() resolve.Build { return resolve.Build{Artifact: o.Artifact} }
 
+const soleIndexOption = "--index-url"
+
+// soleIndex returns the index that takes PyPI's place, or "". A wheel with no tag can be asked for in no other way.
+func (o offer) soleIndex() string {
+	if !o.row.Options.Has(soleIndexOption) {
+		return ""
+	}
+	options := o.words(o.row.Options, "")
+	return options[min(slices.Index(options, soleIndexOption)+1, len(options)-1)]
+}
+
 // offersOf returns the GPU builds of one release that are known to exist, and can be asked for.
 func (s *search) offersOf(spec *tables.Package, release string) []offer {
 	var offers []offer
@@ -110,6 +121,9 @@ func (s *search) facts(o offer, python string) []env.Package {
 	var facts []env.Package
 	for _, word := range slices.Concat(o.words(o.row.Specs, python), o.words(o.row.Implies, python)) {
 		fact := parseSpec(word, o)
+		if index := o.soleIndex(); index != "" {
+			fact.Indexes, fact.SoleIndex = []string{index}, true
+		}
 		if spec := s.start.Tables.Package(fact.Name); spec != nil && spec.Variants[fact.Name] == "" {
 			fact.Name = spec.Name
 		}
@@ -119,7 +133,7 @@ func (s *search) facts(o offer, python string) []env.Package {
 }
 
 func parseSpec(word string, o offer) env.Package {
-	fact := env.Package{Installer: o.installer(), Origin: env.Origin{Source: "the plan", Basis: env.Flag}}
+	fact := env.Package{Installer: o.installer(), Origin: planned}
 	if strings.HasSuffix(word, ".whl") {
 		fact.Name, fact.Version, fact.Indexes = o.spec.Name, o.Version, []string{word}
 		return fact

@@ -1,7 +1,6 @@
 package solver
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -106,12 +105,12 @@ func (s *search) notes(d draft) []string {
 		if len(needs) > 0 {
 			notes = append(notes, "It needs "+list(needs)+".")
 		}
-		if stale := s.builtAgainst(d, o.spec); len(stale) > 0 {
+		if stale := s.builtAgainst(d, o); len(stale) > 0 {
 			notes = append(notes, fmt.Sprintf("Rebuild or reinstall %s for the new %s.", list(stale), o.spec.Name))
 		}
 	}
-	if d.python != "" && !s.inConda() {
-		notes = append(notes, "The new environment starts empty: install your other packages into it too.")
+	if d.python != "" {
+		notes = append(notes, s.leftBehind(d)...)
 	}
 	if slices.ContainsFunc(s.start.Frameworks(), func(p *resolve.Package) bool { return p.Fact.Complete && d.changes(p.Spec) }) {
 		notes = append(notes, "Make the same change in the project's own file, then lock it again.")
@@ -124,67 +123,41 @@ func (s *search) notes(d draft) []string {
 	return notes
 }
 
-// builtAgainst names the compiled packages that stay while their host changes.
-func (s *search) builtAgainst(d draft, host *tables.Package) []string {
+// leftBehind returns a note on the packages that a new Python does not get, since only conda takes its own along.
+func (s *search) leftBehind(d draft) []string {
 	var names []string
 	for _, p := range s.start.Packages {
-		removed := slices.ContainsFunc(d.removals, func(gone *resolve.Package) bool { return gone.Spec == p.Spec })
-		if p.Spec.Host == host.Name && p.Custom && !p.Spec.TiedToHost && !d.changes(p.Spec) && !removed {
+		if p.Spec.Role != tables.Library && p.Spec.ComesWith == "" && !p.IsConda() && s.stays(d, p) {
+			names = append(names, p.Fact.Name)
+		}
+	}
+	rest := list(append(names, "your other packages"))
+	byPip := func(p env.Package) bool { return p.Installer == env.Pip && p.Basis == env.Installed }
+	switch {
+	case !s.inConda():
+		return []string{"The new environment starts empty: install " + rest + " into it too."}
+	case slices.ContainsFunc(s.start.Env.Packages, byPip):
+		return []string{"The new Python has nothing that pip installed: install " + rest + " from pip again."}
+	}
+	return nil
+}
+
+// stays reports whether a plan leaves a package as it is.
+func (s *search) stays(d draft, p *resolve.Package) bool {
+	is := func(other *resolve.Package) bool { return other.Spec == p.Spec }
+	return !d.changes(p.Spec) && !slices.ContainsFunc(d.removals, is) && !slices.ContainsFunc(d.rebuilds, is)
+}
+
+// builtAgainst names the compiled packages that stay while their host changes, and that the checker cannot judge.
+func (s *search) builtAgainst(d draft, host offer) []string {
+	old := s.start.Package(host.spec.Name)
+	otherCUDA := old != nil && old.ForCUDA() && version.Major(old.CUDA) != version.Major(host.CUDA)
+	var names []string
+	for _, p := range s.start.Packages {
+		unsure := p.Custom && !p.Spec.TiedToHost || otherCUDA && len(p.Spec.SameCUDA) > 0 && !p.Spec.FollowsHost && p.CUDA == ""
+		if p.Spec.Host == host.spec.Name && unsure && s.stays(d, p) {
 			names = append(names, p.Fact.Name)
 		}
 	}
 	return names
-}
-
-// edits gives the lines to change where the packages come from a project file.
-func (s *search) edits(d draft) []finding.Edit {
-	var edits []finding.Edit
-	file := ""
-	for _, p := range s.start.Packages {
-		if source := editableLine(p); source != "" && file == "" {
-			file = source[:strings.LastIndexByte(source, ':')]
-		}
-	}
-	if file == "" {
-		return nil
-	}
-	at := func(name string) string {
-		if spec := s.start.Tables.Package(name); spec != nil && s.start.Package(spec.Name) != nil {
-			return cmp.Or(editableLine(s.start.Package(spec.Name)), file)
-		}
-		return file
-	}
-	if d.python != "" {
-		edits = append(edits, finding.Edit{Source: at(resolve.Python), Text: "python=" + d.python})
-	}
-	for _, o := range d.installs {
-		facts := s.facts(o, "")
-		for i, word := range o.words(o.row.Specs, s.pythonFor(&d, o)) {
-			edits = append(edits, finding.Edit{Source: at(facts[i].Name), Text: word})
-		}
-		if options := o.words(o.row.Options, ""); len(options) > 0 {
-			edits = append(edits, finding.Edit{Source: file, Text: strings.Join(options, " ")})
-		}
-	}
-	for _, p := range d.removals {
-		if source := editableLine(p); source != "" {
-			edits = append(edits, finding.Edit{Source: source})
-		}
-	}
-	return edits
-}
-
-// editableLine returns "file:line" for a package that a person has written into a project file, or "".
-func editableLine(p *resolve.Package) string {
-	fact := p.Fact
-	colon := strings.LastIndexByte(fact.Source, ':')
-	if colon < 0 || !version.IsNumber(fact.Source[colon+1:]) || fact.Complete {
-		return ""
-	}
-	// A requirements file of pins alone cannot be told from a listing, but for its name.
-	name := fact.Source[:colon]
-	if fact.Basis == env.Declared || strings.Contains(name, "requirements") || strings.HasSuffix(name, ".yml") || strings.HasSuffix(name, ".yaml") {
-		return fact.Source
-	}
-	return ""
 }

@@ -123,6 +123,9 @@ func (s *search) try(d draft, framework *tables.Package, a attempt) draft {
 		s.install(&d, *a.offer)
 	}
 	s.repair(&d, framework)
+	if a.python != "" {
+		s.holdLibraries(&d)
+	}
 	s.judge(&d)
 	return d
 }

@@ -49,6 +49,8 @@ type Package struct {
 	Selects bool
 	// Pulls names the packages that come with it where a project file does not list them.
 	Pulls Words
+	// Pins names packages outside the matrix that its wheels hold to certain versions; * stands for any text.
+	Pins Words
 	// NeedsCUDA is set for a package that is of no use without a CUDA build of its host.
 	NeedsCUDA bool `toml:"needs_cuda"`
 	// CondaOnly is set for a package that only conda pulls in.
@@ -57,12 +59,16 @@ type Package struct {
 	ComesWith string `toml:"comes_with"`
 	// Extensions is set where people compile extensions for it with the system's nvcc.
 	Extensions bool
+	// TargetsVariable chooses the GPUs that its extensions are compiled for.
+	TargetsVariable string `toml:"targets_variable"`
+	// AnyCuDNNVariable makes it accept any cuDNN of its major release.
+	AnyCuDNNVariable string `toml:"any_cudnn_variable"`
 	// Index is the URL of its own wheel index; {tag} stands for "cu118" or "cpu".
 	Index    string
 	Releases Words
 	// Newest is the last release that the matrix describes, for a package whose releases are not listed.
 	Newest string
-	Builds   []*Build
+	Builds []*Build
 	// Defaults fill in what the Builds that they match leave out.
 	Defaults []*Build
 	// WindowsLikeLinux is set where a channel with no Windows rows for a release has the builds that it has for Linux.
@@ -198,6 +204,9 @@ func (p *Package) fillFrom(under *Package) {
 	p.Index = cmp.Or(p.Index, under.Index)
 	p.Newest = cmp.Or(p.Newest, under.Newest)
 	p.Pulls = cmp.Or(p.Pulls, under.Pulls)
+	p.Pins = cmp.Or(p.Pins, under.Pins)
+	p.TargetsVariable = cmp.Or(p.TargetsVariable, under.TargetsVariable)
+	p.AnyCuDNNVariable = cmp.Or(p.AnyCuDNNVariable, under.AnyCuDNNVariable)
 	p.Source = cmp.Or(p.Source, under.Source)
 	p.ComesWith = cmp.Or(p.ComesWith, under.ComesWith)
 	p.NeedsCUDA = p.NeedsCUDA || under.NeedsCUDA

@@ -14,11 +14,12 @@ import (
 )
 
 type vocabulary struct {
-	Watched []string
-	Machine []string
-	Alias   map[string]string
-	Only    map[string][]string
-	Conda   struct {
+	Watched   []string
+	Machine   []string
+	Variables []string
+	Alias     map[string]string
+	Only      map[string][]string
+	Conda     struct {
 		Packages     []string
 		BuildFolders []string `toml:"build_folders"`
 	}
@@ -76,3 +77,6 @@ func IsCondaBuildFolder(url string) bool {
 func IsMachinePart(pkg string) bool {
 	return slices.Contains(load().Machine, pkg)
 }
+
+// Variables lists the environment variables that rules read, apart from those that hide GPUs.
+func Variables() []string { return load().Variables }

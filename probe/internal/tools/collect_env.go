@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/host"
+	"envcheck/probe/internal/names"
 	"envcheck/probe/internal/text"
 )
 
@@ -207,7 +207,7 @@ func (r *report) addVariable(name, value string) bool {
 	if _, isVLLM := r.fields[labelVLLM]; !isVLLM && r.section != "Environment Variables" {
 		return false
 	}
-	if slices.Contains(host.SoftwareVariables, name) {
+	if slices.Contains(names.Variables(), name) {
 		if r.Variables == nil {
 			r.Variables = map[string]string{}
 		}
