@@ -34,21 +34,25 @@ const maxTriesForBetter = 12
 // frameworkOffers returns every build that a framework's installer could move to. From conda that is pip's too.
 func (s *search) frameworkOffers(framework *resolve.Package) []offer {
 	var offers []offer
-	for _, release := range framework.Spec.Releases.List() {
+	for _, release := range slices.Backward(framework.Spec.Releases.List()) { // nearly in order for the sort below
 		offers = append(offers, s.offersOf(framework.Spec, release)...)
 	}
 	offers = slices.DeleteFunc(offers, func(o offer) bool { return o.installer() == env.Conda && !framework.IsConda() })
+	generations := s.start.Generations()
 	cannotCompile := func(o offer) int {
-		return oneIf(slices.ContainsFunc(s.start.Generations(), func(gpus []resolve.GPU) bool { return version.Below(o.CUDA, gpus[0].Architecture.FirstNVCC) }))
+		return oneIf(slices.ContainsFunc(generations, func(gpus []resolve.GPU) bool { return version.Below(o.CUDA, gpus[0].Architecture.FirstNVCC) }))
 	}
 	// Of a release's builds, those whose CUDA can compile for every GPU come first. Among them PyPI's leads, and then
 	// the newest CUDA, unless the driver is unknown and may be old.
 	slices.SortStableFunc(offers, func(a, b offer) int {
+		if order := version.Order(b.Version, a.Version); order != 0 {
+			return order
+		}
 		byCUDA := version.Compare(b.CUDA, a.CUDA)
 		if s.start.Driver.Version == "" {
 			byCUDA = -byCUDA
 		}
-		return cmp.Or(version.Order(b.Version, a.Version), cmp.Compare(cannotCompile(a), cannotCompile(b)), cmp.Compare(oneIf(!a.PyPI), oneIf(!b.PyPI)), byCUDA)
+		return cmp.Or(cmp.Compare(cannotCompile(a), cannotCompile(b)), cmp.Compare(oneIf(!a.PyPI), oneIf(!b.PyPI)), byCUDA)
 	})
 	return offers
 }
