@@ -75,21 +75,11 @@ func (s *Stack) Misfit(spec *tables.Package, b Build, otherName string, other Bu
 		}
 		return &Mismatch{&tables.Need{On: Python, Exact: true, Row: tables.Row{Source: b.Fact.Source}}, tag}
 	}
-	key := needKey{spec, otherName, b.Version, b.Channel}
-	found, known := s.needs[key]
-	if !known {
-		found.Need, found.Wanted = spec.NeedOn(otherName, b.Version, b.Channel, s.Target)
-		s.needs[key] = found
-	}
-	if found.Need == nil || mayMatch(other, found.Wanted) {
+	need, wanted := spec.NeedOn(otherName, b.Version, b.Channel, s.Target)
+	if need == nil || mayMatch(other, wanted) {
 		return nil
 	}
-	return &Mismatch{found.Need, found.Wanted}
-}
-
-type needKey struct {
-	spec                 *tables.Package
-	on, version, channel string
+	return &Mismatch{need, wanted}
 }
 
 // mayMatch is lenient towards a typed version such as "1.10", which may be any of its patch releases.

@@ -24,8 +24,6 @@ type Stack struct {
 	Code []*Code
 
 	known []knownCopy
-	// needs is shared by every reading, each of which asks for the same ones.
-	needs map[needKey]Mismatch
 }
 
 type knownCopy struct {
@@ -35,7 +33,7 @@ type knownCopy struct {
 
 // New returns the likeliest reading of an environment.
 func New(t *tables.Tables, e *env.Environment) *Stack {
-	s := &Stack{Env: e, Tables: t, Target: tables.Target{OS: "linux", Arch: "amd64"}, needs: map[needKey]Mismatch{}}
+	s := &Stack{Env: e, Tables: t, Target: tables.Target{OS: "linux", Arch: "amd64"}}
 	// A list that was frozen on a Mac, and is checked against an NVIDIA GPU, is going to be installed elsewhere.
 	carriedOver := e.Platform != nil && e.Platform.OS == "darwin" && e.Platform.Basis != env.Flag &&
 		slices.ContainsFunc(e.GPUs, func(gpu env.GPU) bool { return gpu.Basis == env.Flag || gpu.Basis == env.Probed })

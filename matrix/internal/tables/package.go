@@ -86,6 +86,7 @@ type Package struct {
 	Row
 
 	artifacts sync.Map
+	needs     needCache
 }
 
 // Extra is what asking for one of pip's extras says about a build.
@@ -139,19 +140,6 @@ type Target struct{ OS, Arch string }
 // In reports whether a list such as "linux/amd64 windows" admits the target.
 func (t Target) In(platforms Words) bool {
 	return platforms.Admits(t.OS) || platforms.Has(t.OS+"/"+t.Arch)
-}
-
-// NeedOn returns what one version needs of another thing, or nil. An empty channel fits every Need.
-func (p *Package) NeedOn(other, ownVersion, channel string, target Target) (*Need, string) {
-	for _, need := range p.Needs {
-		if need.On != other || !target.In(need.Platform) || channel != "" && !need.Channel.Admits(channel) {
-			continue
-		}
-		if wanted, ok := Pick(need.Ranges, ownVersion); ok {
-			return need, strings.ReplaceAll(wanted, "{version}", ownVersion)
-		}
-	}
-	return nil, ""
 }
 
 // HasNeedOn reports whether any version of the package has a Need on another thing.
