@@ -1,0 +1,107 @@
+package design
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+const module = "envcheck/"
+
+// sources returns the files of each folder, for every platform, without tests.
+func sources(t *testing.T, mode parser.Mode, wanted func(folder string) bool) map[string][]*ast.File {
+	t.Helper()
+	root, files := os.DirFS("../.."), map[string][]*ast.File{}
+	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.'):
+			return fs.SkipDir
+		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || !wanted(path.Dir(name)):
+			return nil
+		}
+		text, err := fs.ReadFile(root, name)
+		if err != nil {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, text, mode)
+		files[path.Dir(name)] = append(files[path.Dir(name)], file)
+		return err
+	})
+	if err != nil || len(files) == 0 {
+		t.Fatalf("found %d packages: %v", len(files), err)
+	}
+	return files
+}
+
+func matches(pattern, folder string) bool {
+	tree, whole := strings.CutSuffix(pattern, "/...")
+	return folder == tree || whole && strings.HasPrefix(folder, tree+"/")
+}
+
+// layers says what of ours a package may import. The first row that matches counts.
+var layers = []struct{ packages, mayImport string }{
+	{"data", ""},
+	{"probe/env", ""},
+	{"matrix/finding", "probe/env"},
+	{"internal/...", "data internal/..."},
+	{"probe/...", "probe/env probe/internal/... data internal/..."},
+	{"matrix/internal/verify-kernels", "probe probe/env matrix/... internal/..."}, // a maintainer's command
+	{"matrix/...", "probe/env matrix/finding matrix/internal/... data internal/..."},
+	{"report/...", "probe/env matrix/finding"},
+	{"cmd/...", "probe probe/env matrix matrix/finding report internal/inherited"},
+}
+
+// tools are no part of the product.
+var tools = []string{"bench/...", "packaging/...", "test/..."}
+
+func inProduct(folder string) bool {
+	return !slices.ContainsFunc(tools, func(pattern string) bool { return matches(pattern, folder) })
+}
+
+func eachImport(files []*ast.File, visit func(imported string)) {
+	for _, file := range files {
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			visit(imported)
+		}
+	}
+}
+
+func TestDataGoesOneWay(t *testing.T) {
+	for folder, files := range sources(t, parser.ImportsOnly, inProduct) {
+		row := slices.IndexFunc(layers, func(l struct{ packages, mayImport string }) bool { return matches(l.packages, folder) })
+		if row < 0 {
+			t.Errorf("%s belongs to no layer", folder)
+			continue
+		}
+		eachImport(files, func(imported string) {
+			ours, ok := strings.CutPrefix(imported, module)
+			if ok && !slices.ContainsFunc(strings.Fields(layers[row].mayImport), func(pattern string) bool { return matches(pattern, ours) }) {
+				t.Errorf("%s imports %s", folder, ours)
+			}
+		})
+	}
+}
+
+func TestJudgingAndPrintingLeaveTheMachineAlone(t *testing.T) {
+	pure := func(folder string) bool {
+		reads := folder == "matrix/internal/tables" || folder == "matrix/internal/verify-kernels"
+		return (matches("matrix/...", folder) || matches("report/...", folder)) && !reads
+	}
+	for folder, files := range sources(t, parser.ImportsOnly, pure) {
+		eachImport(files, func(imported string) {
+			if matches("os/...", imported) || slices.Contains([]string{"net", "net/http", "syscall"}, imported) {
+				t.Errorf("%s imports %s", folder, imported)
+			}
+		})
+	}
+}
