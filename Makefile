@@ -11,7 +11,7 @@ STAMP := -X main.commit=$(COMMIT) $(if $(VERSION),-X main.version=$(VERSION))
 CGO_CFLAGS ?= -O2 -g
 export CGO_CFLAGS += -Wno-deprecated-declarations
 
-.PHONY: verify-kernels build install release test test-integration test-gpu fuzz lint bench clean
+.PHONY: build install release test test-integration test-gpu verify-kernels fuzz lint bench clean
 
 build:
 	$(GO) build -buildvcs=false -ldflags '-s -w $(STAMP)' -o bin/envcheck ./cmd/envcheck

@@ -44,6 +44,7 @@ func (m *Matrix) Check(e env.Environment, options Options) (finding.Report, erro
 		Findings:    result.Findings,
 		Unchecked:   result.Unchecked,
 		Passed:      result.Passed,
+		Newer:       newerThanMatrix(stack),
 		Stack:       summary(stack),
 	}, nil
 }

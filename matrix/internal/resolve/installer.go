@@ -46,6 +46,11 @@ func loadsSystem(a tables.Artifact) bool { return a.Runtime == tables.FromSystem
 // choose returns the builds of a release that a package with no tag may be, likeliest first.
 func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release string, onGPU bool) picks {
 	artifacts := slices.Clone(s.Artifacts(spec, release))
+	// Conda builds such a framework for many CUDAs. A row for one serves only the build that names it, and is no guess.
+	forAnyCUDA := slices.ContainsFunc(spec.Defaults, func(b *tables.Build) bool { return b.Runtime == tables.FromSystem })
+	if forAnyCUDA {
+		artifacts = slices.DeleteFunc(artifacts, func(a tables.Artifact) bool { return a.Channel != tables.Wheel })
+	}
 	if onGPU && slices.ContainsFunc(artifacts, anyCUDA) {
 		artifacts = slices.DeleteFunc(artifacts, forCUDA(env.CPU))
 	}
@@ -61,7 +66,8 @@ func (s *Stack) choose(spec *tables.Package, fact env.Package, channel, release 
 		}
 		return s.choosePip(spec, fact, only(func(c string) bool { return c == tables.Wheel }))
 	case env.Conda:
-		if spec.Role == tables.Framework && !slices.ContainsFunc(spec.Builds, func(b *tables.Build) bool { return b.Channel != "" && b.Channel != tables.Wheel }) {
+		fromConda := func(b *tables.Build) bool { return b.Channel != "" && b.Channel != tables.Wheel }
+		if spec.Role == tables.Framework && (forAnyCUDA || !slices.ContainsFunc(spec.Builds, fromConda)) {
 			return s.chooseUnlistedConda(artifacts, channel, onGPU)
 		}
 		listed := slices.ContainsFunc(artifacts, func(a tables.Artifact) bool { return a.Channel == channel })

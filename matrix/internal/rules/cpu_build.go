@@ -51,7 +51,7 @@ func (p *Pass) judgeCPUBuild(pkg *resolve.Package) {
 		return
 	}
 	f := finding.Finding{
-		Severity:  severity,
+		Severity:  p.onCUDAOf(severity, pkg.Spec.Name),
 		Subject:   pkg.Spec.Name,
 		GPUs:      gpuNames(p.GPUs()),
 		Message:   pkg.Label() + " is a CPU build, and cannot use an NVIDIA GPU",

@@ -49,7 +49,7 @@ func (p *Pass) reportCuDNN(pkg *resolve.Package, found resolve.Library) {
 		wanted += " or a later " + version.Major(pkg.CuDNN) + ".x"
 	}
 	f := finding.Finding{
-		Severity: confirmed(pkg.Row, "cudnn"),
+		Severity: p.onCUDAOf(confirmed(pkg.Row, "cudnn", "runtime", "cudnn_from"), pkg.Spec.Name),
 		Subject:  pkg.Spec.Name,
 		Message:  fmt.Sprintf("%s needs %s, but would load %s", pkg.Label(), wanted, found.Label),
 		Evidence: []finding.Evidence{
@@ -100,8 +100,8 @@ func (p *Pass) judgeCuDNNOnGPUs(pkg *resolve.Package, cudnn resolve.Library, ass
 	if row == nil {
 		return
 	}
-	severity := confirmed(row.Row, "capability")
-	if assumed {
+	severity := confirmed(row.Row, "versions", "capability")
+	if assumed || confirmed(pkg.Row, "runtime", "cudnn_from") != finding.Error {
 		severity = finding.Warning
 	}
 	for _, gpus := range p.Generations() {

@@ -79,7 +79,7 @@ func (p *Pass) judgeDriver(cuda string, f finding.Finding) {
 	}
 	switch {
 	case tooOld:
-		f.Severity = confirmed(release.Row, "min_driver", "min_windows_driver")
+		f.Severity = p.onCUDAOf(confirmed(release.Row, "min_driver", "min_windows_driver"), f.Subject)
 		f.Message += fmt.Sprintf(", which needs driver %s or later, not %s", oldest, p.Driver.Version)
 		f.Fix = fmt.Sprintf("Update the driver to %s or later.", oldest)
 		if p.Driver.CUDA != "" {
@@ -101,12 +101,16 @@ func (p *Pass) judgeListedPTX(pkg *resolve.Package) {
 	if release == nil || failed || !version.Below(p.Driver.PTX, release.PTX) {
 		return
 	}
+	severity := p.onCUDAOf(confirmed(pkg.Row, "cubins", "ptx"), pkg.Spec.Name)
+	if release.Unverified.Has("ptx") || p.Driver.Branch.Unverified.Has("ptx") {
+		severity = finding.Warning
+	}
 	for _, gpus := range p.Generations() {
 		if p.Runs(pkg.Build, gpus[0].Architecture) != resolve.JITOnly {
 			continue
 		}
 		p.report(finding.Finding{
-			Severity: confirmed(pkg.Row, "cubins", "ptx"),
+			Severity: severity,
 			Subject:  pkg.Spec.Name,
 			GPUs:     gpuNames(gpus),
 			Message: fmt.Sprintf("%s has only PTX %s for the %s, and driver %s compiles up to %s",
@@ -131,7 +135,7 @@ func (p *Pass) judgeReadPTX(code *resolve.Code) {
 			continue
 		}
 		f := finding.Finding{
-			Severity: finding.Error,
+			Severity: confirmed(p.Driver.Branch.Row, "ptx"),
 			GPUs:     gpuNames(gpus),
 			Message: fmt.Sprintf("%s has only PTX %s for the %s, and driver %s compiles up to %s",
 				p.codeLabel(code), fit.ISA, gpus[0].Label(), p.Driver.Version, p.Driver.PTX),

@@ -29,7 +29,7 @@ var frameworkCUDA = &Rule{
 			case len(runtimes) > 0 && runtimes[0].Incidental && !slices.ContainsFunc(runtimes, fits):
 				p.skip("the input does not say which CUDA runtime %s would load", pkg.Label())
 			case len(runtimes) > 0 && !slices.ContainsFunc(runtimes, fits):
-				p.reportRuntime(pkg, runtimes[0], "libcudart")
+				p.reportRuntime(pkg, runtimes[0], "libcudart", tables.Row{})
 			case p.judgeCondaLibraries(pkg) || len(runtimes) > 0:
 				p.Checked = true
 			default:
@@ -55,14 +55,15 @@ func (p *Pass) judgeCondaLibraries(pkg *resolve.Package) bool {
 			continue
 		}
 		if split = true; !version.Within(pkg.CUDA, serves) {
-			p.reportRuntime(pkg, resolve.Library{Label: library.Label(), Origin: library.Fact.Origin}, library.Spec.Name)
+			p.reportRuntime(pkg, resolve.Library{Label: library.Label(), Origin: library.Fact.Origin}, library.Spec.Name, need.Row)
 			break
 		}
 	}
 	return split
 }
 
-func (p *Pass) reportRuntime(pkg *resolve.Package, found resolve.Library, library string) {
+// reportRuntime takes the row of the need, if any, that says which CUDA the library is from.
+func (p *Pass) reportRuntime(pkg *resolve.Package, found resolve.Library, library string, need tables.Row) {
 	f := finding.Finding{
 		Severity:  confirmed(pkg.Row, "cuda", "runtime", "loads"),
 		Subject:   pkg.Spec.Name,
@@ -71,6 +72,9 @@ func (p *Pass) reportRuntime(pkg *resolve.Package, found resolve.Library, librar
 		Symptom:   p.symptom(pkg, library+".so: cannot open shared object file"),
 		Fix:       fmt.Sprintf("Install the libraries of CUDA %s, or a build of %s for the CUDA that is there.", pkg.CUDA, pkg.Fact.Name),
 		Reference: pkg.Link(),
+	}
+	if need.Unverified.Has("ranges") {
+		f.Severity = finding.Warning
 	}
 	if found.Seen == nil {
 		p.pointToWheel(&f, pkg, tables.ProvidesCUDA, func(l resolve.Library) bool { return p.RuntimeFits(pkg.Build, l.Version) })

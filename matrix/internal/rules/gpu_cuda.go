@@ -97,5 +97,6 @@ func (p *Pass) judgeCUDA(cuda string, gpus []resolve.GPU, f finding.Finding) {
 	default:
 		return
 	}
+	f.Severity = p.onCUDAOf(f.Severity, f.Subject)
 	p.report(f)
 }

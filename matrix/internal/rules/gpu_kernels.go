@@ -83,7 +83,7 @@ func (p *Pass) judgeListedKernels(pkg *resolve.Package, gpus []resolve.GPU) {
 		f.Message = fmt.Sprintf("%s has only PTX for the %s, which the driver must compile first", pkg.Label(), gpu.Label())
 		f.Symptom = slowStart
 	case resolve.NoKernel:
-		f.Severity = confirmed(pkg.Row, "cubins")
+		f.Severity = p.onCUDAOf(confirmed(pkg.Row, "cubins"), f.Subject)
 		// PTX serves later GPUs only, so doubt about it matters only for those.
 		if cubins := pkg.Cubins.List(); len(cubins) > 0 && pkg.Unverified.Has("ptx") && resolve.PTXServes(cubins[len(cubins)-1], gpu.Architecture) {
 			f.Severity = finding.Warning
@@ -97,7 +97,7 @@ func (p *Pass) judgeListedKernels(pkg *resolve.Package, gpus []resolve.GPU) {
 	}
 	if coverage < covers(resolve.Loading{}) {
 		if coverage == resolve.NoKernel {
-			f.Severity = confirmed(pkg.Row, "cubins", "ptx")
+			f.Severity = p.onCUDAOf(confirmed(pkg.Row, "cubins", "ptx"), f.Subject)
 		}
 		p.blameVariable(&f, pkg.Label(), gpu, coverage)
 	}

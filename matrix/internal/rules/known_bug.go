@@ -66,10 +66,17 @@ func (p *Pass) judgeBug(bug *tables.Bug, pkg *resolve.Package) {
 		Fix:       bug.Workaround,
 		Reference: bug.Link(),
 	}
+	if bug.CUDA != "" {
+		f.Severity = p.onCUDAOf(f.Severity, pkg.Spec.Name)
+	}
 	if pkg.ForCUDA() {
 		f.Evidence[0] = buildFact(pkg.Build)
 	}
 	f.Evidence = slices.Concat(f.Evidence, neighbours, machine)
+	if f.Severity == finding.Note { // on a healthy stack only the message shows, so it stays short
+		f.Message = pkg.Label() + ": " + bug.Summary
+		f.Evidence = append(f.Evidence, finding.Evidence{Fact: "trigger: " + bug.Trigger, Source: "matrix"})
+	}
 	if bug.Capability != "" || bug.Models != "" {
 		gpus := slices.DeleteFunc(p.GPUs(), func(gpu resolve.GPU) bool {
 			return !version.Within(gpu.Capability, bug.Capability) ||

@@ -33,7 +33,7 @@ func (p *Pass) judgeSharedCUDA(pkg, host *resolve.Package) {
 		return
 	}
 	p.reportAbout(fault(pkg, finding.Finding{
-		Severity:  confirmed(pkg.Spec.Row, "same_cuda"),
+		Severity:  p.onCUDAOf(confirmed(pkg.Spec.Row, "same_cuda"), pkg.Spec.Name, host.Spec.Name),
 		Message:   fmt.Sprintf("%s is built for CUDA %s, and %s for %s", pkg.Label(), pkg.CUDA, host.Label(), host.CUDA),
 		Evidence:  []finding.Evidence{buildFact(pkg.Build), buildFact(host.Build)},
 		Symptom:   p.symptom(pkg, "an error on importing "+pkg.Fact.Name),
@@ -50,10 +50,12 @@ func (p *Pass) judgeHostCUDA(pkg, host *resolve.Package) {
 	}
 	p.Checked = true
 	if !version.Within(host.CUDA, wanted) {
-		p.reportAbout(needFault(pkg, need, finding.Finding{
+		f := needFault(pkg, need, finding.Finding{
 			Message:  fmt.Sprintf("%s serves CUDA %s, and %s is built for %s", pkg.Label(), version.InWords(wanted), host.Label(), host.CUDA),
 			Evidence: []finding.Evidence{packageFact(pkg.Build), buildFact(host.Build)},
 			Fix:      fmt.Sprintf("Install a release of %s that serves CUDA %s.", pkg.Fact.Name, host.CUDA),
-		}))
+		})
+		f.Severity = p.onCUDAOf(f.Severity, host.Spec.Name)
+		p.reportAbout(f)
 	}
 }

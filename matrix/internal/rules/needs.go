@@ -22,19 +22,13 @@ func (p *Pass) eachNeedOn(other *resolve.Package, judge func(*resolve.Package, *
 		}
 		if need, _ := pkg.Spec.NeedOn(other.Spec.Name, pkg.Version, pkg.Channel, p.Target); need != nil {
 			p.Checked = true
-		} else if p.beyondMatrix(pkg) && slices.Contains(pkg.Spec.Needed(), other.Spec.Name) {
+		} else if pkg.Spec.Predates(pkg.Version) && slices.Contains(pkg.Spec.Needed(), other.Spec.Name) {
 			p.skip("the matrix of %s does not know %s", p.Tables.Date(), pkg.Label())
 		}
 		if mismatch := p.Misfit(pkg.Spec, pkg.Build, other.Spec.Name, other.Build); mismatch != nil {
 			judge(pkg, mismatch)
 		}
 	}
-}
-
-// beyondMatrix reports whether a package is newer than every release that the matrix lists.
-func (p *Pass) beyondMatrix(pkg *resolve.Package) bool {
-	releases := pkg.Spec.Releases.List()
-	return len(releases) > 0 && version.Below(releases[len(releases)-1], pkg.Version)
 }
 
 // needFault gives a finding the severity, the symptom and the reference of a need.

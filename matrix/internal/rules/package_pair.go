@@ -61,6 +61,7 @@ func (p *Pass) judgeTie(pkg, host *resolve.Package) {
 		f.Message = fmt.Sprintf("%s is compiled for %s %s, not %s", pkg.Label(), host.Fact.Name, release, host.Version)
 		f.Fix = fmt.Sprintf("Install the build of %s for %s %s.", pkg.Fact.Name, host.Fact.Name, version.Minor(host.Version))
 	case abi != "" && host.ABI != "" && abi != host.ABI && !host.Custom:
+		f.Severity = confirmed(host.Row, "abi")
 		f.Message = fmt.Sprintf("%s is compiled for the %s C++ ABI, and %s for %s", pkg.Label(), abi, host.Label(), host.ABI)
 		f.Fix = fmt.Sprintf("Install the wheel of %s with cxx11abi%s in its name.", pkg.Fact.Name, resolve.ABITags[host.ABI])
 	default:

@@ -129,6 +129,16 @@ func confirmed(row tables.Row, keys ...string) finding.Severity {
 	return finding.Error
 }
 
+// onCUDAOf makes a warning of an error that rests on the CUDA of some packages, where that of one is in doubt.
+func (p *Pass) onCUDAOf(severity finding.Severity, names ...string) finding.Severity {
+	for _, name := range names {
+		if pkg := p.Package(name); severity == finding.Error && pkg != nil && pkg.CUDAInDoubt {
+			return finding.Warning
+		}
+	}
+	return severity
+}
+
 // fault is a finding that a package cannot work. For an optional package that is a warning.
 func fault(pkg *resolve.Package, f finding.Finding) Finding {
 	f.Subject = pkg.Spec.Name
@@ -161,7 +171,7 @@ func buildFact(b resolve.Build) finding.Evidence {
 		text = b.Label() + ", CPU build"
 	}
 	if b.Why != "" {
-		text += ", going by " + b.Why
+		text += ", " + b.Why
 	}
 	return reasonedFact(b, text)
 }

@@ -125,9 +125,11 @@ func (c *checker) provenance(row anyRow) {
 	c.check("source", isPackage || row.row().Source != "", "missing; every row says where its facts come from")
 	for _, key := range row.row().Unverified.List() {
 		_, exists := reflect.TypeOf(row).Elem().FieldByNameFunc(func(field string) bool {
-			return strings.EqualFold(field, strings.ReplaceAll(key, "_", ""))
+			return field != strings.ToLower(field) && strings.EqualFold(field, strings.ReplaceAll(key, "_", ""))
 		})
 		c.check("unverified", exists, "this row has no key %q", key)
+		doubtable, limited := Doubtable[reflect.TypeOf(row).Elem().Name()]
+		c.check("unverified", !exists || !limited || doubtable.Has(key), "a guess at %q could cause a false error; leave it out", key)
 	}
 }
 
@@ -141,7 +143,6 @@ func (c *checker) architecture(a *Architecture) {
 
 func (c *checker) cloud(cloud *Cloud) {
 	c.require("types", cloud.Types != "")
-	c.check("unverified", cloud.Unverified == "", "a GPU that is a guess could cause a false error; leave the row out")
 	for _, pattern := range cloud.Types.List() {
 		_, err := path.Match(pattern, "")
 		c.check("types", err == nil, "%q is not a pattern", pattern)
@@ -183,6 +184,7 @@ func (c *checker) pack(p *Package) {
 	for _, release := range p.Releases.List() {
 		c.noError("releases", version.CheckReleaseRange(release))
 	}
+	c.numbers("newest", p.Newest)
 	for _, pair := range p.SameCUDA {
 		c.noError("same_cuda", version.CheckReleaseRange(pair[0]))
 		c.oneOf("same_cuda", pair[1], "major", "minor")

@@ -58,6 +58,7 @@ func TestNVMLFaults(t *testing.T) {
 		{name: "Jetson unknown to NVML", fault: "unloaded", files: []tree{jetson}, visible: "NVIDIA Jetson Nano"},
 		{name: "Jetson whose GPU NVML cannot open", fault: "lost", gpus: "first:8.7:1:1", files: []tree{jetson}, visible: "NVIDIA Jetson Nano"},
 		{name: "one GPU lost", fault: "lost", gpus: twoGPUs, list: "0,1", visible: "second", problems: 1},
+		{name: "one GPU lost once it is open", fault: "fallen", gpus: twoGPUs, list: "0,1", visible: "second", problems: 1},
 		{name: "the only GPU lost", fault: "lost", gpus: "first:8.6:1:1", state: env.DriverError, detail: "GPU is lost"},
 		{name: "one GPU kept by a cgroup", fault: "denied", gpus: twoGPUs, list: "0", visible: "second"},
 	} {
@@ -108,6 +109,21 @@ func TestNVMLListsSlices(t *testing.T) {
 	gpus := Probe(t.Context(), h, time.Minute).GPUs
 	if visible(gpus) != "first small" || !gpus[0].MIG || gpus[1].MIG || *gpus[0].Slices[1].FreeMiB != 3900 {
 		t.Errorf("got %+v", gpus)
+	}
+}
+
+// NVML gives no memory for a GPU that shares the processor's, nor for the whole of a GPU to the tenant of a slice.
+func TestMemoryThatNVMLWithholdsIsUnknown(t *testing.T) {
+	for fault, dir := range map[string]string{"unified": fakedriver.Build(t, "580.65.06", "13.0"), "tenant": fakedriver.BuildMIG(t, "580.65.06", "13.0")} {
+		h := machine(t, map[string]string{"LD_LIBRARY_PATH": dir, "FAKE_FAULT": fault, "FAKE_GPUS": "first:9.0:1:1", "FAKE_SLICES": "small:9.0:4000:3900"})
+		got := Probe(t.Context(), h, time.Minute)
+		expect(t, got, "", "")
+		if len(got.GPUs) != 1 || !got.GPUs[0].Visible || got.GPUs[0].FreeMiB != nil {
+			t.Fatalf("%s: got %+v", fault, got.GPUs)
+		}
+		if slices := got.GPUs[0].Slices; fault == "tenant" && (len(slices) != 1 || *slices[0].FreeMiB != 3900) {
+			t.Errorf("got slices %+v", slices)
+		}
 	}
 }
 

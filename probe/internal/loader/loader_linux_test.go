@@ -3,6 +3,7 @@ package loader
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -38,7 +39,7 @@ func wheels(t *testing.T) {
 		library(t, "hollow/"+name, "")
 	}
 	const cuda, torch = "site/nvidia/cu13/lib/", "site/torch/lib/"
-	for name := range strings.FieldsSeq("cublasLt cublas nvrtc cupti cufft curand") {
+	for name := range strings.FieldsSeq("cublasLt cublas nvrtc nvrtc-builtins cupti cufft curand") {
 		library(t, cuda+"lib"+name+".so.13", "")
 	}
 	library(t, cuda+"libcudart.so.13", defines("cudaMalloc"))
@@ -80,6 +81,29 @@ func summary(imports []env.Import) string {
 		}
 	}
 	return strings.TrimSpace(strings.Join(words, " "))
+}
+
+func TestNoDefaultLibPassesOverTheCacheToo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	compile(t, "opener", opener, "-ldl")
+	for _, flag := range []string{"-Wl,-z,lazy", "-Wl,-z,nodefaultlib"} {
+		library(t, "libuser.so", "", flag, "-lresolv")
+		h := host.Local()
+		h.Vars = map[string]string{}
+		d := newFiles(h)
+		p, _ := start(d, "opener")
+		if p == nil {
+			t.Skip("needs glibc")
+		}
+		_, fault := p.dlopen(h.Abs("libuser.so"), p.main, mode{})
+		d.close()
+		command := exec.CommandContext(t.Context(), "./opener", "ln./libuser.so")
+		command.Env = []string{}
+		out, err := command.Output()
+		if err != nil || (fault == nil) != strings.HasPrefix(string(out), "result ok") {
+			t.Errorf("%s: the model gives %+v, and the loader %s (%v)", flag, fault, out, err)
+		}
+	}
 }
 
 func TestImportsOfWheels(t *testing.T) {

@@ -183,7 +183,10 @@ func (p *process) candidates(name string, by *object) iter.Seq2[*file, env.Via] 
 		offer(env.ViaLibraryPath, inFolder, p.libraryPath...)
 		offer(env.ViaRunPath, inFolder, by.runpath...)
 		if more {
-			offer(env.ViaCache, p.at, p.search.InCache(name))
+			// With -z nodefaultlib the loader passes over a cache entry in a default folder too.
+			if cached := p.search.InCache(name); !by.NoDefaultFolders || !slices.Contains(p.search.DefaultFolders(), path.Dir(cached)) {
+				offer(env.ViaCache, p.at, cached)
+			}
 		}
 		if !by.NoDefaultFolders {
 			offer(env.ViaDefault, func(folder string) *file { return p.at(folder + "/" + name) }, p.search.DefaultFolders()...)
