@@ -83,10 +83,13 @@ func wait(ctx context.Context, h *host.Host, path string, args []string) ([]byte
 	cmd.WaitDelay = pipeGrace
 	isolate(cmd)
 
-	err := cmd.Run()
-	if cmd.Process != nil {
-		_ = cmd.Cancel() // ends what the program left behind
+	if err := cmd.Start(); err != nil {
+		return nil, err
 	}
+	release := tether(cmd.Process.Pid)
+	defer release()
+	err := cmd.Wait()
+	_ = cmd.Cancel() // ends what the program left behind
 	if errors.Is(err, exec.ErrWaitDelay) {
 		err = nil // the program itself did its work
 	}
