@@ -3,6 +3,7 @@ package python
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -72,6 +73,9 @@ func (p *prober) fromPrefix(prefix string) (*installation, error) {
 		if path := filepath.Join(prefix, program); p.IsFile(path) {
 			return p.fromProgram(path)
 		}
+	}
+	if _, err := p.FS.Stat(filepath.Join(prefix, "bin", "python")); errors.Is(err, fs.ErrPermission) {
+		return nil, cause(err)
 	}
 	in := &installation{prefix: prefix, base: prefix}
 	if in.venv = p.venvConfig(prefix); in.venv != nil {
