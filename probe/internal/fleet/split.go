@@ -3,6 +3,7 @@ package fleet
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -51,6 +52,7 @@ func Split(r io.Reader, emit func(Piece)) error {
 	s := splitter{drafts: map[string]*draft{}, phrases: phrases{numbers: map[string]uint16{}}, emit: emit}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 256<<10), maxReportMiB<<20)
+	lines.Split(scanLinesOnce())
 	var label string
 	var current *draft
 	for lines.Scan() {
@@ -67,10 +69,28 @@ func Split(r io.Reader, emit func(Piece)) error {
 	for _, d := range slices.SortedFunc(maps.Values(s.drafts), func(a, b *draft) int { return a.Line - b.Line }) {
 		s.finish("", d)
 	}
-	if err := lines.Err(); err != nil {
+	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return fmt.Errorf("line %d: longer than %d MiB, which is the limit", s.line+1, maxReportMiB)
+	} else if err != nil {
 		return fmt.Errorf("line %d: %w", s.line+1, err)
 	}
 	return nil
+}
+
+// scanLinesOnce is bufio.ScanLines, but does not search a long line again for each part that a pipe delivers.
+func scanLinesOnce() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if searched > 0 && !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		advance, line, err := bufio.ScanLines(data, atEOF)
+		if searched = 0; advance == 0 {
+			searched = len(data)
+		}
+		return advance, line, err
+	}
 }
 
 // take adds a line to a label's draft, which may be nil, and returns the draft that is open after it.

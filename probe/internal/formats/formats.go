@@ -47,6 +47,9 @@ var errOtherFormat = errors.New("not this format")
 // maxEntries bounds the memory that one input can claim.
 const maxEntries = 100_000
 
+// maxGPUs bounds the time of a check, which compares GPUs with each other.
+const maxGPUs = 1024
+
 // Document is an input after text.Clean.
 type Document struct {
 	Name string
@@ -65,6 +68,14 @@ type Document struct {
 
 // Read returns the name of the document's format and its facts. An error names the document.
 func Read(d Document) (string, env.Environment, error) {
+	format, e, err := recognise(d)
+	if err == nil && len(e.GPUs) > maxGPUs {
+		return "", env.Environment{}, fmt.Errorf("%s: more than %d GPUs, which is the limit", d.Name, maxGPUs)
+	}
+	return format, e, err
+}
+
+func recognise(d Document) (string, env.Environment, error) {
 	if strings.TrimSpace(d.Text) == "" {
 		return "", env.Environment{}, Refuse(d.Name, errors.New("it is empty"))
 	}

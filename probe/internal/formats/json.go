@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strings"
 
+	"envcheck/internal/nesting"
 	"envcheck/probe/internal/text"
 )
 
@@ -33,6 +34,9 @@ func jsonStart(d Document) int {
 func decodeJSON(d Document, start int, into any) error {
 	if strings.Count(d.Text, "{") > maxEntries {
 		return d.errTooMany()
+	}
+	if err := nesting.CheckJSON(d.Text[start:]); err != nil {
+		return fmt.Errorf("%s: %w", d.Name, err)
 	}
 	decoder := json.NewDecoder(strings.NewReader(d.Text[start:]))
 	if err := decoder.Decode(into); err != nil {

@@ -92,7 +92,7 @@ func (l *listing) environment() (env.Environment, error) {
 	switch {
 	case l.rows+len(l.found.Problems) > maxEntries:
 		return env.Environment{}, l.errTooMany()
-	case l.others.Len() > 0 && paste.HoldsFacts(l.others.String()):
+	case l.others.Len() > maxPastedMiB<<20, l.others.Len() > 0 && paste.HoldsFacts(l.others.String()):
 		return env.Environment{}, errMixed
 	case fatal >= 0:
 		return env.Environment{}, fmt.Errorf("%s: %s", l.found.Problems[fatal].Source, l.found.Problems[fatal].Cause)

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,8 +21,15 @@ const pastedFormats = "the output of collect_env, nvidia-smi, nvcc or pip show, 
 // errMixed is a listing's answer where its other lines hold facts too, which makes the whole a pasted report.
 var errMixed = errors.New("more than a listing")
 
+// maxPastedMiB bounds the time of the slowest reader, which tries every label on every line.
+const maxPastedMiB = 4
+
 // readPasted returns the name of the format too, since a report may be just one tool's output.
 func readPasted(d Document) (string, env.Environment, error) {
+	if len(d.Text) > maxPastedMiB<<20 {
+		return "", env.Environment{}, fmt.Errorf("%s: larger than %d MiB, which is the limit for a pasted report or a tool's output; "+
+			"envcheck explain reads a log of any size", d.Name, maxPastedMiB)
+	}
 	format, e, ok := paste.Read(d.Name, d.Text, func(rest string) []fragment.Fragment {
 		return findListings(Document{Name: d.Name, Text: rest})
 	})

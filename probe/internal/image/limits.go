@@ -7,7 +7,7 @@ import (
 	"io"
 )
 
-// docs/images.md states these.
+// docs/limits.md states these.
 const (
 	maxLayers     = 500
 	maxManifests  = 256

@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
+	"envcheck/internal/nesting"
 	"envcheck/probe/internal/host"
 )
 
@@ -137,6 +138,9 @@ func decode(from io.Reader, digest string, into any) error {
 	}
 	if err == nil && digest != "" {
 		err = verify(fmt.Sprintf("sha256:%x", sha256.Sum256(data)), digest)
+	}
+	if err == nil {
+		err = nesting.CheckJSON(string(data))
 	}
 	if err != nil {
 		return err

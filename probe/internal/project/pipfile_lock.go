@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/nesting"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/spec"
 )
@@ -34,6 +35,9 @@ func PipfileLock(name, content string, o Options) (env.Environment, error) {
 	d := newDocument(name, withoutCommand(content), o)
 	if strings.Count(content, "{") > maxEntries {
 		return env.Environment{}, d.errTooMany()
+	}
+	if err := nesting.CheckJSON(d.text); err != nil {
+		return env.Environment{}, fmt.Errorf("%s: %w", name, err)
 	}
 	var head struct {
 		Meta pipfileMeta `json:"_meta"`

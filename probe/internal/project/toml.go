@@ -12,6 +12,8 @@ import (
 	"envcheck/probe/internal/text"
 )
 
+const maxTOMLValues = 250_000
+
 // isTOML reports whether a text starts with a table or a key, and has a line that starts with one of the marks.
 func isTOML(content string, marks ...string) bool {
 	line := firstLine(content)
@@ -26,8 +28,8 @@ func (d *document) decodeTOML(part string, line int, into any) error {
 	if nesting.TOML(part) > maxNesting {
 		return fmt.Errorf("%s: it is nested more than %d deep, which is the limit", source(d.name, line), maxNesting)
 	}
-	if strings.Count(part, "=")+strings.Count(part, ",") > maxValues/4 {
-		return d.errTooMany()
+	if strings.Count(part, "=")+strings.Count(part, ",") > maxTOMLValues {
+		return fmt.Errorf("%s: more than %d values, which is the limit", d.name, maxTOMLValues)
 	}
 	_, err := toml.Decode(part, into)
 	if parse, ok := errors.AsType[toml.ParseError](err); ok {

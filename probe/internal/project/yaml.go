@@ -39,7 +39,7 @@ func isYAML(content string, keys ...string) bool {
 
 func (d *document) parseYAML() (node, error) {
 	separators := 0
-	for _, separator := range []string{"\n", ",", "- ", "[", "{"} {
+	for _, separator := range []string{"\n", ",", ": ", "- ", "[", "{"} {
 		separators += strings.Count(d.text, separator)
 	}
 	if separators > maxValues {
