@@ -45,6 +45,9 @@ func WriteComparison(w io.Writer, c finding.Comparison, o Options) error {
 		unread = append(unread, cause)
 	}
 	p.items("Could not be read", unread)
+	if slices.ContainsFunc(c.Groups, func(g finding.Group) bool { return g.Verdict == finding.Fail }) {
+		p.prose("For the fix, run envcheck on a failing member's file, or on its machine.")
+	}
 	p.prose(comparisonTally(c))
 	return p.writeTo(w)
 }

@@ -7,15 +7,22 @@ import (
 	"envcheck/matrix/finding"
 )
 
-// abridged returns a report without what only -v shows: incidental packages, and the details of notes and waivers.
+// abridged returns a report without what only -v shows: incidental packages, and the details of notes, of waivers
+// and of warnings that go away with the fix of an error.
 func abridged(r finding.Report) finding.Report {
 	r.Stack = slices.DeleteFunc(slices.Clone(r.Stack), func(row finding.StackRow) bool {
 		return row.Incidental && !slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return strings.Contains(f.Message, row.Label) })
 	})
 	r.Findings = slices.Clone(r.Findings)
+	errorFixes := map[string]bool{}
 	for i := range r.Findings {
-		if f := &r.Findings[i]; f.Ignored || f.Severity == finding.Note {
+		switch f := &r.Findings[i]; {
+		case f.Ignored || f.Severity == finding.Note:
 			f.Evidence, f.Symptom, f.Fix, f.Reference = nil, "", "", ""
+		case f.Severity == finding.Error:
+			errorFixes[f.Fix] = f.Fix != ""
+		case errorFixes[f.Fix]:
+			f.Evidence, f.Symptom, f.Reference = nil, "", ""
 		}
 	}
 	return r

@@ -129,7 +129,7 @@ func howToSettle(p *Package) string {
 	case p.Fact.Version == "":
 		return fmt.Sprintf("Another release of %s would do; give the exact one with --package.", name)
 	}
-	return fmt.Sprintf("Another build of %s would do; name yours with its +cu tag in --package, or run envcheck in the environment itself.", p.Label())
+	return fmt.Sprintf("If yours is another build of %s, name it with its +cu tag in --package, or run envcheck in the environment itself. Otherwise:", p.Label())
 }
 
 func (s *Stack) packageReadings(index int) iter.Seq[*Stack] {
