@@ -66,7 +66,9 @@ func newCompareCommand(site *siteMatrix) *cobra.Command {
 	source.registerTarget(cmd, site)
 	policy.register(cmd, onDifference)
 	output.register(cmd)
-	cmd.Flags().Lookup("here").Hidden = true
+	for _, refused := range []string{"here", "root", "image"} {
+		cmd.Flags().Lookup(refused).Hidden = true
+	}
 	cmd.Flags().Lookup("fail-on").Usage = "a `LIST` of what gives exit 1 besides errors:\ndifference, warning, unknown; or never"
 	cmd.Flags().Lookup("verbose").Usage = "show every group, member and finding"
 	return cmd
@@ -78,6 +80,9 @@ func compareMembers(cmd *cobra.Command, paths []string, source *sourceFlags, opt
 	}
 	if source.here {
 		return none, usageError(cmd, errors.New("to compare with this machine: envcheck --format json | envcheck compare - FILE"))
+	}
+	if source.image.given() {
+		return none, usageError(cmd, errors.New("to compare with an image: envcheck --image REF --format json | envcheck compare - FILE"))
 	}
 	if err := source.validate(cmd, paths); err != nil {
 		return none, usageError(cmd, err)

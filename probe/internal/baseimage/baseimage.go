@@ -10,10 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/BurntSushi/toml"
-
-	"envcheck/data"
 	"envcheck/probe/env"
+	"envcheck/probe/internal/embedded"
 	"envcheck/probe/internal/spec"
 )
 
@@ -43,9 +41,7 @@ type catalogue struct {
 
 var load = sync.OnceValue(func() catalogue {
 	var c catalogue
-	if _, err := toml.DecodeFS(data.Files, "probe/images.toml", &c); err != nil {
-		panic(err) // embedded, and decoded by every test
-	}
+	embedded.Decode("probe/images.toml", &c)
 	for i := range c.Image {
 		c.Image[i].pattern = regexp.MustCompile(`(?:^|/)(?:` + c.Image[i].Pattern + `)$`)
 	}

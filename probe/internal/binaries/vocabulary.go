@@ -6,9 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/BurntSushi/toml"
-
-	"envcheck/data"
+	"envcheck/probe/internal/embedded"
 )
 
 // vocabulary is data/probe/binaries.toml, which explains the fields.
@@ -21,9 +19,7 @@ type vocabulary struct {
 
 var words = sync.OnceValue(func() vocabulary {
 	var v vocabulary
-	if _, err := toml.DecodeFS(data.Files, "probe/binaries.toml", &v); err != nil {
-		panic(err) // embedded, and decoded by every test
-	}
+	embedded.Decode("probe/binaries.toml", &v)
 	return v
 })
 

@@ -7,6 +7,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/ldpath"
+	"envcheck/probe/internal/text"
 )
 
 const (
@@ -74,7 +75,7 @@ func (l library) version() string {
 func (l library) inStubsFolder() bool { return filepath.Base(filepath.Dir(l.file)) == "stubs" }
 
 func (l library) inCompatFolder() bool {
-	return containsAny(filepath.ToSlash(l.Path+" "+l.file), "/compat/", "/cuda-compat")
+	return text.ContainsAny(filepath.ToSlash(l.Path+" "+l.file), "/compat/", "/cuda-compat")
 }
 
 // checkLibcuda records the libcuda that a job would load and, for a driver that is sound so far, what is wrong with it.

@@ -7,6 +7,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
+	"envcheck/probe/internal/text"
 )
 
 const (
@@ -32,10 +33,6 @@ func anyExists(h *host.Host, paths ...string) bool {
 	})
 }
 
-func containsAny(text string, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
-
 // IsWSL reports whether the kernel is that of the Windows Subsystem for Linux.
 func IsWSL(h *host.Host) bool {
 	return strings.Contains(strings.ToLower(readText(h, "/proc/sys/kernel/osrelease")), "microsoft") || anyExists(h, wslDevice)
@@ -58,7 +55,7 @@ func inContainer(h *host.Host) bool {
 		}
 	}
 	return anyExists(h, "/.dockerenv", "/run/.containerenv", "/.singularity.d", "/run/systemd/container") ||
-		containsAny(readText(h, "/proc/1/cgroup"), "/docker", "/kubepods", "/lxc", "/libpod", "/buildkit") ||
+		text.ContainsAny(readText(h, "/proc/1/cgroup"), "/docker", "/kubepods", "/lxc", "/libpod", "/buildkit") ||
 		readText(h, "/proc/sys/kernel/hostname") == "buildkitsandbox" // a BuildKit step has no /.dockerenv
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/text"
 )
 
 const (
@@ -40,7 +41,7 @@ func markVisible(gpus []env.GPU, vars map[string]string) {
 		for i := range gpus {
 			chosen = append(chosen, deviceOf(&gpus[i]))
 		}
-	case containsAny(strings.SplitN(list, ",", 2)[0], gpuPrefix, migPrefix):
+	case text.ContainsAny(strings.SplitN(list, ",", 2)[0], gpuPrefix, migPrefix):
 		chosen = choose(list, func(entry string) (device, bool) { return byID(gpus, entry) })
 	default:
 		numbered := number(gpus, vars["CUDA_DEVICE_ORDER"] == "PCI_BUS_ID")

@@ -7,6 +7,7 @@ import (
 	"envcheck/probe/env"
 	"envcheck/probe/internal/baseimage"
 	"envcheck/probe/internal/spec"
+	"envcheck/probe/internal/text"
 )
 
 // apt follows the system's package manager.
@@ -47,7 +48,7 @@ func (c *command) cudaPackage(w word) {
 	case !w.known():
 		c.unreadable(w)
 	case !spec.IsDotted(version):
-	case old != nil && minor(old.Version) == version:
+	case old != nil && text.Minor(old.Version) == version:
 		c.facts.Toolkit = &env.Toolkit{Version: old.Version, RuntimeOnly: old.RuntimeOnly && !compiles, Origin: old.Origin}
 	default:
 		c.facts.Toolkit, c.understood = &env.Toolkit{Version: version, RuntimeOnly: !compiles, Origin: c.origin(w)}, true

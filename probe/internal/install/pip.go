@@ -96,7 +96,7 @@ func poetryRequirement(s string) string {
 	name, constraint, found := strings.Cut(strings.Replace(s, "@^", "^", 1), "^")
 	if parts := strings.Split(constraint, "."); found && spec.IsDotted(constraint) {
 		if parts[0] == "0" {
-			return name + ">=" + constraint + ",==" + minor(constraint) + ".*"
+			return name + ">=" + constraint + ",==" + text.Minor(constraint) + ".*"
 		}
 		return name + ">=" + constraint + ",==" + parts[0] + ".*"
 	}

@@ -8,6 +8,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/names"
+	"envcheck/probe/internal/text"
 )
 
 // prefix is one Python with its packages: the system's, a venv or a conda environment.
@@ -111,7 +112,7 @@ func (c *command) installPython(p env.Package) {
 // usePython makes a Python the prefix's own. What the image installed for another one is then out of reach.
 func (c *command) usePython(python *env.Component) {
 	target := c.prefix(c.target)
-	if target.python != nil && minor(target.python.Version) != minor(python.Version) && c.doubt == 0 {
+	if target.python != nil && text.Minor(target.python.Version) != text.Minor(python.Version) && c.doubt == 0 {
 		before := len(target.packages)
 		c.Spend(before)
 		maps.DeleteFunc(target.packages, func(_ string, e entry) bool { return e.fromImage })
@@ -128,9 +129,4 @@ func (c *command) pythonVersion() string {
 		return python.Version
 	}
 	return ""
-}
-
-func minor(version string) string {
-	parts := strings.SplitN(version, ".", 3)
-	return strings.Join(parts[:min(len(parts), 2)], ".")
 }

@@ -7,6 +7,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/spec"
+	"envcheck/probe/internal/text"
 )
 
 // python follows `python -m`. The version is the one in the program's name.
@@ -35,8 +36,8 @@ func (c *command) selectPython(w word) {
 		return
 	}
 	python := env.Component{Version: version, Origin: c.origin(w)}
-	if version == minor(version) {
-		if current := c.prefix(c.target).python; current != nil && minor(current.Version) == version && current.Basis != env.Mentioned {
+	if version == text.Minor(version) {
+		if current := c.prefix(c.target).python; current != nil && text.Minor(current.Version) == version && current.Basis != env.Mentioned {
 			return
 		}
 		if other, ok := c.pythons[version]; ok && c.doubt == 0 {
@@ -83,7 +84,7 @@ func (c *command) pythonTool(name string, args []word) {
 		for _, w := range o.rest {
 			version, isSource := strings.CutPrefix(path.Base(w.text), "Python-")
 			if version, _, _ = strings.Cut(version, ".t"); isSource && spec.IsDotted(version) {
-				c.pythons[minor(version)] = env.Component{Version: version, Origin: c.origin(w)}
+				c.pythons[text.Minor(version)] = env.Component{Version: version, Origin: c.origin(w)}
 			}
 		}
 	case "make":

@@ -12,9 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/BurntSushi/toml"
-
-	"envcheck/data"
+	"envcheck/probe/internal/embedded"
 	"envcheck/probe/internal/host"
 )
 
@@ -39,9 +37,7 @@ type vocabulary struct {
 
 var known = sync.OnceValue(func() vocabulary {
 	var v vocabulary
-	if _, err := toml.DecodeFS(data.Files, "probe/commands.toml", &v); err != nil {
-		panic(err) // embedded, and decoded by every test
-	}
+	embedded.Decode("probe/commands.toml", &v)
 	return v
 })
 

@@ -7,9 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/BurntSushi/toml"
-
-	"envcheck/data"
+	"envcheck/probe/internal/embedded"
 )
 
 // knowledge is data/probe/loader.toml, which explains each key.
@@ -59,9 +57,7 @@ type suite struct {
 
 var known = sync.OnceValue(func() *knowledge {
 	var k knowledge
-	if _, err := toml.DecodeFS(data.Files, "probe/loader.toml", &k); err != nil {
-		panic(err) // embedded, and decoded by every test
-	}
+	embedded.Decode("probe/loader.toml", &k)
 	return &k
 })
 

@@ -7,10 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/BurntSushi/toml"
-
-	"envcheck/data"
 	"envcheck/internal/pep503"
+	"envcheck/probe/internal/embedded"
 )
 
 type vocabulary struct {
@@ -27,9 +25,7 @@ type vocabulary struct {
 
 var load = sync.OnceValue(func() vocabulary {
 	var v vocabulary
-	if _, err := toml.DecodeFS(data.Files, "probe/names.toml", &v); err != nil {
-		panic(err) // embedded, and decoded by every test
-	}
+	embedded.Decode("probe/names.toml", &v)
 	return v
 })
 

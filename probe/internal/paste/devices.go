@@ -6,6 +6,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/fragment"
+	"envcheck/probe/internal/text"
 )
 
 // gpus settles the GPUs: those of a tool in the first environment, else those named there, else any in the thread.
@@ -89,7 +90,7 @@ func completeNames(printed, named []env.GPU) []env.GPU {
 	for i, gpu := range printed {
 		start, isCut := strings.CutSuffix(gpu.Name, "...")
 		digits := strings.TrimLeftFunc(start, func(r rune) bool { return r < '0' || r > '9' })
-		if found := findGPUs(newLine(start), 0); isCut && strings.Contains(named[0].Name, strings.TrimSpace(digits)) || !isCut && len(found) == 0 && !hasDigit(start) {
+		if found := findGPUs(newLine(start), 0); isCut && strings.Contains(named[0].Name, strings.TrimSpace(digits)) || !isCut && len(found) == 0 && !text.HasDigit(start) {
 			printed[i].Name, printed[i].Origin = named[0].Name, named[0].Origin
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"envcheck/probe/internal/text"
 )
 
 // role is the part that a word can play in a GPU's name.
@@ -46,7 +48,7 @@ var gpuVocabulary = sync.OnceValue(func() gpuWords {
 	for _, row := range file.GPU {
 		for _, name := range row.Names {
 			words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == ' ' || r == '-' })
-			if i := slices.IndexFunc(words, hasDigit); i >= 0 {
+			if i := slices.IndexFunc(words, text.HasDigit); i >= 0 {
 				w.roles[words[i]] |= model
 				if row.Segment == "consumer" && runEnd(words[i], 0, isDigit) >= len("1000") {
 					w.roles[words[i]] |= gaming
@@ -56,8 +58,6 @@ var gpuVocabulary = sync.OnceValue(func() gpuWords {
 	}
 	return w
 })
-
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
 
 // rolesOf also takes apart a word such as rtx2080ti.
 func (w gpuWords) rolesOf(word string, afterSeries bool) role {
@@ -74,7 +74,7 @@ func (w gpuWords) rolesOf(word string, afterSeries bool) role {
 			}
 		}
 	}
-	if !hasDigit(word) {
+	if !text.HasDigit(word) {
 		return 0
 	}
 	for _, end := range w.suffixes {
@@ -157,19 +157,19 @@ func (n gpuName) continues(s string, start, end int, r role) bool {
 	case r == 0 || n.words == mostWords || strings.Trim(s[n.end:start], " -_®™") != "":
 		return false
 	case r&variant != 0 && end-start == 1: // not the x of "x 2", nor the v of "v2"
-		return n.roles&(model|variant) == model && (!hasDigit(s[n.start:n.end]) || s[start] == 'd')
+		return n.roles&(model|variant) == model && (!text.HasDigit(s[n.start:n.end]) || s[start] == 'd')
 	}
-	return r&model == 0 || !hasDigit(s[start:end]) || !hasDigit(s[n.start:n.end])
+	return r&model == 0 || !text.HasDigit(s[start:end]) || !text.HasDigit(s[n.start:n.end])
 }
 
 // settle reports whether the span names a GPU.
 func (n *gpuName) settle(l line, before, after string, labelled bool) bool {
 	written, cues := l.text[n.start:n.end], known().GPU
-	lettered := isLetter(written[0]) && hasDigit(written)
+	lettered := isLetter(written[0]) && text.HasDigit(written)
 	switch glued := strings.IndexByte("-_./=#", at(l.text, n.start-1)) >= 0; {
-	case n.roles&brand != 0 && (n.words > 1 || hasDigit(written) || n.roles&variant != 0), n.roles&suffix != 0 && hasDigit(written):
+	case n.roles&brand != 0 && (n.words > 1 || text.HasDigit(written) || n.roles&variant != 0), n.roles&suffix != 0 && text.HasDigit(written):
 		n.sure = true
-	case labelled && (lettered || n.roles&gaming != 0 || !hasDigit(written)):
+	case labelled && (lettered || n.roles&gaming != 0 || !text.HasDigit(written)):
 		n.sure = true
 	case glued && written[0] >= 'a', !lettered && n.roles&gaming == 0:
 		return false

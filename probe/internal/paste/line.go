@@ -2,6 +2,8 @@ package paste
 
 import (
 	"strings"
+
+	"envcheck/probe/internal/text"
 )
 
 // line is a line of the report, with a lower-case copy at the same offsets.
@@ -49,7 +51,7 @@ func (l line) withoutHints() line {
 		case '(':
 			open = i
 		case ')':
-			if open > 0 && at(l.text, runEnd(l.text, i+1, isOneOf("*? "))) == ':' && !hasDigit(l.text[open:i]) {
+			if open > 0 && at(l.text, runEnd(l.text, i+1, isOneOf("*? "))) == ':' && !text.HasDigit(l.text[open:i]) {
 				spans = append(spans, []int{open, i + 1})
 			}
 			open = -1

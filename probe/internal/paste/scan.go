@@ -114,11 +114,11 @@ func (s *scanner) readColumns(row string) bool {
 	labels := 0
 	for _, cell := range cells(row) {
 		l := newLine(cell)
-		if found, end := known().labels.longest(l.lower, l.head()); end > 0 && found.Is == "" && !hasDigit(cell) {
+		if found, end := known().labels.longest(l.lower, l.head()); end > 0 && found.Is == "" && !text.HasDigit(cell) {
 			labels++
 		}
 	}
-	if labels < 2 || hasDigit(row) {
+	if labels < 2 || text.HasDigit(row) {
 		return false
 	}
 	s.columns = cells(row)
@@ -187,7 +187,7 @@ func (s *scanner) readLonePackage(content string) {
 		return
 	}
 	switch r, err := spec.Parse(content); {
-	case err != nil && strings.HasPrefix(rest, "==") && hasDigit(rest):
+	case err != nil && strings.HasPrefix(rest, "==") && text.HasDigit(rest):
 		cause := "cannot read " + text.Excerpt(content) + " as a package"
 		s.problems = append(s.problems, env.Problem{Subject: pkg, Cause: cause, Source: s.origin(s.number, "").Source})
 	case err == nil && r.Range != "":

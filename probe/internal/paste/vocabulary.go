@@ -6,10 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/BurntSushi/toml"
-
-	"envcheck/data"
 	"envcheck/probe/env"
+	"envcheck/probe/internal/embedded"
 )
 
 // vocabulary is data/probe/labels.toml.
@@ -83,9 +81,7 @@ var known = sync.OnceValue(func() *vocabulary {
 })
 
 func decode(file string, into any) {
-	if _, err := toml.DecodeFS(data.Files, file, into); err != nil {
-		panic(err) // embedded, and decoded by every test
-	}
+	embedded.Decode(file, into)
 }
 
 func (v *vocabulary) listsPackage(name string) bool {

@@ -73,7 +73,7 @@ func (e entry) withWheel(t *target) (env.Package, bool) {
 }
 
 func (e entry) hasWheelForPython(t *target) bool {
-	tag := "-cp" + strings.ReplaceAll(minor(t.python), ".", "") + "-"
+	tag := "-cp" + strings.ReplaceAll(text.Minor(t.python), ".", "") + "-"
 	return t.python == "" || len(e.wheels) == 0 || slices.ContainsFunc(e.wheels, func(wheel string) bool {
 		return strings.Contains(wheel, tag) || strings.Contains(wheel, "-abi3-") || !strings.Contains(wheel, "-cp")
 	})

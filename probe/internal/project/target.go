@@ -10,6 +10,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/spec"
+	"envcheck/probe/internal/text"
 )
 
 // target is one machine and one choice of extras, for which a file is resolved.
@@ -49,7 +50,7 @@ func (t *target) variable(name string) (string, bool) {
 	switch name {
 	case "python_version":
 		t.usedPython = true
-		return minor(t.python), t.python != ""
+		return text.Minor(t.python), t.python != ""
 	case "python_full_version", "implementation_version":
 		t.usedPython = true
 		if strings.Count(t.python, ".") == 1 {
@@ -87,11 +88,6 @@ func (t *target) platformVariable(name string) (string, bool) {
 	return "", false
 }
 
-func minor(version string) string {
-	parts := strings.SplitN(version, ".", 3)
-	return strings.Join(parts[:min(2, len(parts))], ".")
-}
-
 // inRange reports whether a PEP 440 specifier allows a version. One that cannot be read allows all.
 func inRange(version, specifier string) bool {
 	constraint, err := semver.PyPI.ParseConstraint(specifier)
@@ -107,7 +103,7 @@ func pythonsToTry(markers []string, allowed string) []string {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '.' && (r < '0' || r > '9') }) {
-			first, second, _ := strings.Cut(minor(word), ".")
+			first, second, _ := strings.Cut(text.Minor(word), ".")
 			major, _ := strconv.Atoi(first)
 			middle, err := strconv.Atoi(second)
 			for _, near := range []int{middle - 1, middle, middle + 1} {

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/BurntSushi/toml"
-
-	"envcheck/data"
+	"envcheck/probe/internal/embedded"
 )
 
 type vocabulary struct {
@@ -22,9 +20,7 @@ type vocabulary struct {
 
 var known = sync.OnceValue(func() vocabulary {
 	var v vocabulary
-	if _, err := toml.DecodeFS(data.Files, "probe/project.toml", &v); err != nil {
-		panic(err) // embedded, and decoded by every test
-	}
+	embedded.Decode("probe/project.toml", &v)
 	return v
 })
 

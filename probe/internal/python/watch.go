@@ -3,9 +3,7 @@ package python
 import (
 	"sync"
 
-	"github.com/BurntSushi/toml"
-
-	"envcheck/data"
+	"envcheck/probe/internal/embedded"
 	"envcheck/probe/internal/names"
 )
 
@@ -18,9 +16,7 @@ type module struct{ Folder, File, Version, CUDA, ROCm string }
 
 var watch = sync.OnceValue(func() watchList {
 	var list watchList
-	if _, err := toml.DecodeFS(data.Files, "probe/python.toml", &list); err != nil {
-		panic(err) // embedded, and decoded by every test
-	}
+	embedded.Decode("probe/python.toml", &list)
 	return list
 })
 

@@ -14,10 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/BurntSushi/toml"
-
-	"envcheck/data"
 	"envcheck/probe/env"
+	"envcheck/probe/internal/embedded"
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/run"
 )
@@ -42,9 +40,7 @@ func (f framework) is(p env.Package) bool {
 
 func frameworks() []framework {
 	var file struct{ Framework []framework }
-	if _, err := toml.DecodeFS(data.Files, "probe/smoke.toml", &file); err != nil {
-		panic(err) // embedded, and decoded by every test
-	}
+	embedded.Decode("probe/smoke.toml", &file)
 	return file.Framework
 }
 

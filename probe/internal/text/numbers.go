@@ -22,3 +22,12 @@ func Defined(header, name string) string {
 func ContainsAny(s string, parts ...string) bool {
 	return containsOneOf(s, parts)
 }
+
+// HasDigit reports whether s holds one.
+func HasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+// Minor returns a version's first two fields.
+func Minor(version string) string {
+	parts := strings.SplitN(version, ".", 3)
+	return strings.Join(parts[:min(len(parts), 2)], ".")
+}

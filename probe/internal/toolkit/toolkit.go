@@ -10,10 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/BurntSushi/toml"
-
-	"envcheck/data"
 	"envcheck/probe/env"
+	"envcheck/probe/internal/embedded"
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/ldpath"
 	"envcheck/probe/internal/run"
@@ -44,9 +42,7 @@ type vocabulary struct {
 
 var known = sync.OnceValue(func() vocabulary {
 	var v vocabulary
-	if _, err := toml.DecodeFS(data.Files, "probe/toolkit.toml", &v); err != nil {
-		panic(err) // embedded, and decoded by every test
-	}
+	embedded.Decode("probe/toolkit.toml", &v)
 	return v
 })
 

@@ -80,10 +80,10 @@ func (r *report) importedTorch() (env.Package, bool) {
 	switch {
 	case rocm != "":
 		if !strings.Contains(p.Local, "rocm") {
-			p.Local = "rocm" + majorMinor(rocm)
+			p.Local = "rocm" + text.Minor(rocm)
 		}
 	case spec.IsDotted(cuda):
-		p.CUDA = majorMinor(cuda)
+		p.CUDA = text.Minor(cuda)
 	case p.Version != "" && startsWithAny(r.raw(labelBuild), "None", "Could not collect") && !strings.Contains(p.Local, "rocm"):
 		p.CUDA = env.CPU
 	}
@@ -94,11 +94,6 @@ func (r *report) importedTorch() (env.Package, bool) {
 		p.SeesGPU = new(false)
 	}
 	return p, p.Version != "" || p.CUDA != ""
-}
-
-func majorMinor(version string) string {
-	parts := strings.SplitN(version, ".", 3)
-	return strings.Join(parts[:min(len(parts), 2)], ".")
 }
 
 // addImported folds the listed copy that was imported into what torch says of itself.
@@ -177,5 +172,5 @@ func (r *report) forOtherPython(p env.Package) bool {
 	if r.Python == nil || len(tag) < 2 || !strings.Contains(r.Python.Version, ".") || p.Name != torch && p.Name != "numpy" {
 		return false
 	}
-	return tag != strings.ReplaceAll(majorMinor(r.Python.Version), ".", "")
+	return tag != strings.ReplaceAll(text.Minor(r.Python.Version), ".", "")
 }

@@ -27,7 +27,7 @@ func (r *report) addSystem() {
 // gccVersionStart passes over the distributor's brackets. Red Hat adds a second pair after the version.
 func gccVersionStart(banner string) int {
 	for i := 0; i+2 < len(banner); i++ {
-		if banner[i] == ')' && hasDigit(banner[i+2:i+3]) {
+		if banner[i] == ')' && text.HasDigit(banner[i+2:i+3]) {
 			return i + 1
 		}
 	}

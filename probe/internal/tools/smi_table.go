@@ -42,7 +42,7 @@ func (t *table) header(i int) bool {
 		start = max(strings.Index(line, "Driver Version"), strings.Index(line, "KMD Version"))
 	}
 	// A line with other facts on it is left to the reader of labels.
-	if start < 0 || hasDigit(line[:start]) || !onlyHeaderWords(line[start:]) {
+	if start < 0 || text.HasDigit(line[:start]) || !onlyHeaderWords(line[start:]) {
 		return false
 	}
 	tool, driver := smi.Version(line, smiBanner), smi.DriverVersion(line)

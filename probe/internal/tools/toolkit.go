@@ -20,7 +20,7 @@ func readNVCC(d *document, first int) (env.Environment, int, bool) {
 		}
 	}
 	line, version := d.at(at), ""
-	if before, release, ok := strings.Cut(line, nvccRelease); ok && (!hasDigit(before) || strings.Contains(before, "nvcc: NVIDIA")) {
+	if before, release, ok := strings.Cut(line, nvccRelease); ok && (!text.HasDigit(before) || strings.Contains(before, "nvcc: NVIDIA")) {
 		version = cmp.Or(text.NumbersAfter(release, ", V"), text.NumbersAfter(release, ""))
 	} else if strings.HasPrefix(line, "Build cuda_") {
 		version = text.NumbersAfter(line, "cuda_")

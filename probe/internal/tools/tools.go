@@ -164,10 +164,6 @@ func firstWord(s string) string {
 	return word
 }
 
-func hasDigit(s string) bool {
-	return strings.ContainsAny(s, "0123456789")
-}
-
 // isRule reports whether a line only draws a frame or a rule.
 func isRule(line string) bool {
 	return strings.Trim(line, "+-=|─ ") == ""
