@@ -84,7 +84,7 @@ func (p *Pass) reportCuDNN(pkg *resolve.Package, found resolve.Library) {
 	if found.Seen == nil {
 		p.pointToWheel(&f, pkg, tables.ProvidesCuDNN, fits)
 	}
-	if _, skipsCheck := p.Env.Variables["PYTORCH_SKIP_CUDNN_COMPATIBILITY_CHECK"]; skipsCheck && sameMajor {
+	if _, skipsCheck := p.Env.Variables[pkg.Spec.AnyCuDNNVariable]; skipsCheck && pkg.Spec.AnyCuDNNVariable != "" && sameMajor {
 		f.Severity = finding.Warning
 	}
 	// Another major has another soname, so a system copy that the input does not show may still serve.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"envcheck/probe/internal/embedded"
 	"envcheck/probe/internal/text"
 )
 
@@ -34,7 +35,7 @@ var gpuVocabulary = sync.OnceValue(func() gpuWords {
 			Names   []string
 		}
 	}
-	decode("gpus.toml", &file)
+	embedded.Decode("gpus.toml", &file)
 	w := gpuWords{roles: map[string]role{}, suffixes: strings.Fields(file.Words.Suffix)}
 	w.prefixes = slices.Concat(strings.Fields(file.Words.Prefix), known().GPU.Brands)
 	for r, words := range map[role][]string{

@@ -9,6 +9,7 @@ import (
 	"envcheck/probe/env"
 	"envcheck/probe/internal/fragment"
 	"envcheck/probe/internal/install"
+	"envcheck/probe/internal/text"
 	"envcheck/probe/internal/tools"
 )
 
@@ -79,7 +80,7 @@ func typedAfter(f *fragment.Fragment, text string) string {
 	return ""
 }
 
-var commandStart = lazy(`\b(?:python[\d.]* -m |uv )?(?:pip[\d.]*|conda|(?:micro)?mamba|apt(?:-get)?|docker|podman|poetry|pixi|uv) (?:install|create|add|run|pull)\b`)
+var commandStart = text.LazyRegexp(`\b(?:python[\d.]* -m |uv )?(?:pip[\d.]*|conda|(?:micro)?mamba|apt(?:-get)?|docker|podman|poetry|pixi|uv) (?:install|create|add|run|pull)\b`)
 
 // proseAround returns the sentence in which a command stands. Where that gives the command as advice, it weakens its facts.
 func proseAround(f *fragment.Fragment, text string) string {

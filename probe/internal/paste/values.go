@@ -2,14 +2,13 @@ package paste
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/text"
 )
 
 // fact is a kind of value, as labels.toml names it.
@@ -62,10 +61,6 @@ func firstOf(a, b func(string) (string, int)) func(string) (string, int) {
 		}
 		return b(s)
 	}
-}
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // maxValue is far beyond any real value, and bounds the work at each label.
@@ -146,7 +141,7 @@ func readCuDNN(s string) (string, int) {
 }
 
 // windowsDriver is how the Device Manager shows it: the last five digits are NVIDIA's version.
-var windowsDriver = lazy(`^\d\d\.\d+\.1(\d)\.(\d\d)(\d\d)$`)
+var windowsDriver = text.LazyRegexp(`^\d\d\.\d+\.1(\d)\.(\d\d)(\d\d)$`)
 
 func readDriver(s string) (string, int) {
 	return readNumber(s, factDriver, func(written string) string { return windowsDriver().ReplaceAllString(written, "$1$2.$3") })
@@ -159,7 +154,7 @@ func readPython(s string) (string, int) {
 	return "", 0
 }
 
-var capability = lazy(`^(?:(\d\d?)(?:\.|, ?)|sm_?(\d\d?))(\d)\b`)
+var capability = text.LazyRegexp(`^(?:(\d\d?)(?:\.|, ?)|sm_?(\d\d?))(\d)\b`)
 
 func readCapability(s string) (string, int) {
 	if m := capability().FindStringSubmatch(s); m != nil {
@@ -170,7 +165,7 @@ func readCapability(s string) (string, int) {
 	return "", 0
 }
 
-var targetList = lazy(`^(?:(?:sm|compute)_\d{2,3}[af]?\b[', ]*)+`)
+var targetList = text.LazyRegexp(`^(?:(?:sm|compute)_\d{2,3}[af]?\b[', ]*)+`)
 
 func readTargets(s string) (string, int) {
 	list := targetList().FindString(s)
@@ -203,7 +198,7 @@ func readInstaller(s string) (string, int) {
 }
 
 // release matches what may follow a package's numbers: its stage, then a local part, a conda build or a loose tag.
-var release = lazy(`^(?:\.[x*]\b)?((?:[-.]?(?:a|b|rc|alpha|beta|post|dev)\d+|[-.]dev\b)*)` +
+var release = text.LazyRegexp(`^(?:\.[x*]\b)?((?:[-.]?(?:a|b|rc|alpha|beta|post|dev)\d+|[-.]dev\b)*)` +
 	`(?:\+([a-z0-9]+(?:[._][a-z0-9]+)*)|[-= ]+((?:py|cuda|cpu|gpu)[a-z0-9.]*_[a-z0-9._]*[a-z0-9])|[-_ +(]+(cu\d{2,3}|cpu|rocm[\d.]*\d)(?:[-) ]only)?(?:$|[^\w: ]| [^(a-z]| (?:and|with|on)\b))?`)
 
 // readRelease returns VERSION[+LOCAL][=BUILD].

@@ -68,7 +68,7 @@ func (p *pattern) regexp() *regexp.Regexp {
 
 var known = sync.OnceValue(func() *vocabulary {
 	v := &vocabulary{}
-	decode("probe/labels.toml", v)
+	embedded.Decode("probe/labels.toml", v)
 	for _, l := range v.Label {
 		v.labels.add(l, l.Say)
 	}
@@ -79,10 +79,6 @@ var known = sync.OnceValue(func() *vocabulary {
 	v.moods.add(turn, v.Turns)
 	return v
 })
-
-func decode(file string, into any) {
-	embedded.Decode(file, into)
-}
 
 func (v *vocabulary) listsPackage(name string) bool {
 	return slices.ContainsFunc(v.Packages, func(pattern string) bool {

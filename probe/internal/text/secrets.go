@@ -13,9 +13,9 @@ var (
 	secretWords   = []string{"token", "secret", "password", "passwd", "credential", "api_key", "apikey", "api-key", "access_key", "secret_key"}
 	tokenPrefixes = []string{"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "hf_", "pypi-AgE", "nvapi-", "AKIA"}
 
-	url      = lazy(`[A-Za-z][\w+]*://[^\s"]+`)
-	assigned = lazy(`(?i)((?:` + strings.Join(secretWords, "|") + `)=|\bbearer )[^\s"&=][^\s"&]*`)
-	token    = lazy(`\b(?:` + strings.Join(tokenPrefixes, "|") + `)[A-Za-z0-9]{16}[\w-]*|\b(?:glpat|nvapi)-[\w-]{20,}`)
+	url      = LazyRegexp(`[A-Za-z][\w+]*://[^\s"]+`)
+	assigned = LazyRegexp(`(?i)((?:` + strings.Join(secretWords, "|") + `)=|\bbearer )[^\s"&=][^\s"&]*`)
+	token    = LazyRegexp(`\b(?:` + strings.Join(tokenPrefixes, "|") + `)[A-Za-z0-9]{16}[\w-]*|\b(?:glpat|nvapi)-[\w-]{20,}`)
 )
 
 // NamesSecret reports whether s has a word, such as "token", by which a secret is labelled.

@@ -55,7 +55,7 @@ func Lines(s string) iter.Seq2[int, string] {
 }
 
 // terminalCode matches colours, cursor moves and window titles.
-var terminalCode = lazy(`\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[()][A-Z0-9])`)
+var terminalCode = LazyRegexp(`\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[()][A-Z0-9])`)
 
 // plain drops terminal codes and invisible characters, and gives look-alikes their ASCII form.
 func plain(line string) string {
@@ -88,7 +88,7 @@ func plainRune(r rune) rune {
 	return r
 }
 
-// lazy compiles a pattern at its first use, which a clean file never reaches.
-func lazy(pattern string) func() *regexp.Regexp {
+// LazyRegexp compiles a pattern on first use, since start-up time matters.
+func LazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -13,11 +13,11 @@ const (
 
 var (
 	// A time, bare or in brackets; GitLab adds a stream id, and `gh run view` the job and the step.
-	timestamp = lazy(`^(?:\[` + stamp + `\]|` + stamp + `(?: \d\d[OE])?|\S.*    \d{4}-\d\d-\d\dT` + clock + `)(?: |$)`)
-	buildStep = lazy(`^(?:#\d+ \d+\.\d+| ?=> => #)(?: |$)`)
+	timestamp = LazyRegexp(`^(?:\[` + stamp + `\]|` + stamp + `(?: \d\d[OE])?|\S.*    \d{4}-\d\d-\d\dT` + clock + `)(?: |$)`)
+	buildStep = LazyRegexp(`^(?:#\d+ \d+\.\d+| ?=> => #)(?: |$)`)
 	// A service of Docker Compose, a rank of torchrun, or a worker of Ray or vLLM.
-	process = lazy(`^(?:[A-Za-z][\w-]*[-_]\d{1,2} +\||\[(?:rank|default)\d+\]:|\(\w+ pid=\d+[^()]*\))(?: |$)`)
-	prompt  = lazy(`^(?:\([^()]+\) ?)*(?:` +
+	process = LazyRegexp(`^(?:[A-Za-z][\w-]*[-_]\d{1,2} +\||\[(?:rank|default)\d+\]:|\(\w+ pid=\d+[^()]*\))(?: |$)`)
+	prompt  = LazyRegexp(`^(?:\([^()]+\) ?)*(?:` +
 		`(?:\[[^\]]+@[^\]]+\]|[\w.-]+@[\w.-]+(?:[: ][^$#%]*)?|(?:ba|z)?sh-[\d.]+|[~/]\S* ?)[$#%](?: |$)` +
 		`|[\w.-]+:\S+ \w+\$(?: |$)|[$%❯](?: |$)|(?:PS )?[A-Za-z]:\\[^>]*> ?|PS /[^>]*> ?|In \[\d+\]: )`)
 )
