@@ -40,6 +40,16 @@ func ReadLogFile(path string, o ReadOptions) (Log, error) {
 	if err != nil {
 		return Log{}, unreadableLog(path, err)
 	}
+	if info.Mode()&os.ModeDevice != 0 { // a pipe's writer ends some day; a device may not
+		content, err := io.ReadAll(io.LimitReader(file, maxInputMiB<<20+1))
+		if err != nil {
+			return Log{}, unreadableLog(path, err)
+		}
+		if len(content) > maxInputMiB<<20 {
+			return Log{}, tooLarge(path)
+		}
+		return ReadLog(path, bytes.NewReader(content), o)
+	}
 	if !info.Mode().IsRegular() {
 		return ReadLog(path, file, o)
 	}

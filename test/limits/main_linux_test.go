@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -62,8 +64,16 @@ func folderOf(t *testing.T, layers ...files) string {
 	return dir
 }
 
+// noteSources lists the folders that the binary is built from, so that go test keeps no result across a change to them.
+var noteSources = sync.OnceFunc(func() {
+	for _, dir := range []string{"cmd", "data", "internal", "matrix", "probe", "report"} {
+		check(filepath.WalkDir(filepath.Join("../..", dir), func(_ string, _ fs.DirEntry, err error) error { return err }))
+	}
+})
+
 // command is envcheck in dir, with arguments and redirections as a shell reads them. Only dir/bin is on its PATH.
 func command(t *testing.T, dir, args string) *exec.Cmd {
+	noteSources()
 	ctx, cancel := context.WithTimeout(t.Context(), watchdog)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", fmt.Sprintf(`ulimit -d %d && exec "$0" %s`, memoryCapKiB, args), binary)

@@ -152,6 +152,7 @@ func TestEndlessInput(t *testing.T) {
 		{"compare -", "stdin", "64 MiB", repeating(report, "y")},
 		{"compare -", "stdin", "64 MiB", repeating(report+"{\n", ` "a": "`+strings.Repeat("b", 100)+"\",\n")},
 		{"/dev/zero", "/dev/zero", "64 MiB", nil},
+		{"explain /dev/zero", "/dev/zero", "64 MiB", nil},
 		{"compare /dev/zero /dev/zero", "/dev/zero", "64 MiB", nil},
 		{"--matrix /dev/zero --package torch==2.1.0", "/dev/zero", "1 MiB", nil},
 	} {
