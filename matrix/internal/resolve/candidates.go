@@ -13,15 +13,15 @@ import (
 // candidates returns every build that one copy of a package may be, likeliest first.
 func (s *Stack) candidates(spec *tables.Package, fact env.Package) []Build {
 	fact = s.likeItsCompanions(spec, asSeries(spec, fact))
+	if fact.Version != "" {
+		return s.buildsOf(spec, fact, fact.Version)
+	}
 	releases := releasesOf(spec, fact)
 	each := make([][]Build, len(releases))
 	for i, release := range releases {
 		each[i] = s.buildsOf(spec, fact, release)
 	}
 	builds := slices.Concat(each...) // a Build is large, so the list is not grown step by step
-	if fact.Version != "" {
-		return builds
-	}
 	// Out of a range, a name or a tag allows only the releases that were built for its CUDA.
 	builds = preferring(builds, func(b Build) bool { return !b.ForCUDA() || b.Source != "" })
 	switch {
@@ -65,11 +65,8 @@ func (s *Stack) likeItsCompanions(spec *tables.Package, fact env.Package) env.Pa
 	return fact
 }
 
-// releasesOf returns the versions that a fact allows, newest first. One that is not known is "".
+// releasesOf returns the versions that a fact with no version allows, newest first. One that is not known is "".
 func releasesOf(spec *tables.Package, fact env.Package) []string {
-	if fact.Version != "" {
-		return []string{fact.Version}
-	}
 	var releases []string
 	// An installed copy with no version is one release, but nothing says which.
 	if !fact.FromSource && (fact.Range != "" || fact.Basis == env.Declared || fact.Basis == env.Flag) {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"envcheck/matrix/finding"
@@ -22,7 +21,7 @@ func (p *Pass) eachNeedOn(other *resolve.Package, judge func(*resolve.Package, *
 		}
 		if need, _ := pkg.Spec.NeedOn(other.Spec.Name, pkg.Version, pkg.Channel, p.Target); need != nil {
 			p.Checked = true
-		} else if pkg.Spec.Predates(pkg.Version) && slices.Contains(pkg.Spec.Needed(), other.Spec.Name) {
+		} else if pkg.Spec.HasNeedOn(other.Spec.Name) && pkg.Spec.Predates(pkg.Version) {
 			p.skip("the matrix of %s does not know %s", p.Tables.Date(), pkg.Label())
 		}
 		if mismatch := p.Misfit(pkg.Spec, pkg.Build, other.Spec.Name, other.Build); mismatch != nil {

@@ -23,6 +23,9 @@ type needAnswer struct {
 
 // NeedOn returns what one version needs of another thing, or nil. An empty channel fits every Need.
 func (p *Package) NeedOn(other, ownVersion, channel string, target Target) (*Need, string) {
+	if !p.HasNeedOn(other) {
+		return nil, ""
+	}
 	key := needKey{other, ownVersion, channel, target}
 	p.needs.Lock()
 	defer p.needs.Unlock()
