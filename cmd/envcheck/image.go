@@ -20,7 +20,7 @@ func (f *imageFlags) register(cmd *cobra.Command) {
 func (f *imageFlags) given() bool { return f.root != "" || f.reference != "" }
 
 // readImage returns what the image and the files say, and with --here this machine's GPUs and driver.
-func (s *sourceFlags) readImage(ctx context.Context, files []probe.Input, options probe.MachineOptions) ([]probe.Input, error) {
+func (s *sourceFlags) readImage(ctx context.Context, inputs []probe.Input, options probe.MachineOptions) ([]probe.Input, error) {
 	gather := probe.Image
 	if s.image.root != "" {
 		gather = probe.Root
@@ -30,7 +30,7 @@ func (s *sourceFlags) readImage(ctx context.Context, files []probe.Input, option
 	if err != nil {
 		return nil, err
 	}
-	inputs := append(files, probe.Input{Name: name, Environment: software})
+	inputs = append(inputs, probe.Input{Name: name, Environment: software})
 	if !s.here || options.SkipDriver {
 		return inputs, nil
 	}

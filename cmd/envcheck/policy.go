@@ -22,7 +22,7 @@ type policyFlags struct {
 
 // register adds the flags, with the words that this command's --fail-on takes besides the usual ones.
 func (p *policyFlags) register(cmd *cobra.Command, ownWords ...string) {
-	p.failOn.choices = append(ownWords, onWarning, onUnknown, never)
+	p.failOn.choices = slices.Concat(ownWords, []string{onWarning, onUnknown, never})
 	p.registerDemands(cmd)
 	cmd.Flags().Var(&p.failOn, "fail-on", "a `LIST` of what gives exit 1 besides errors:\nwarning, unknown; or never")
 	complete(cmd, "fail-on", func() []string { return p.failOn.choices })
