@@ -51,6 +51,9 @@ func tarOf(members ...string) string {
 		if target, isLink := strings.CutPrefix(content, "-> "); isLink {
 			h.Typeflag, h.Linkname, content = tar.TypeSymlink, target, ""
 		}
+		if strings.HasSuffix(h.Name, "/") {
+			content = ""
+		}
 		h.Size = int64(len(content))
 		if w.WriteHeader(h) == nil { // the fuzzer's names need not fit a header
 			must(w.Write([]byte(content)))
