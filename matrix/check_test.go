@@ -115,6 +115,7 @@ var scenarios = map[string]string{
 	"torch==2.1.0a0+git123abc gpu:A100": "unknown",
 
 	// Uncertain facts
+	"?torch==1.9.0 cuda:11.2 gpu:3090":                                    "warn w:gpu-cuda",
 	"?torch==1.12.1 python:3.11 gpu:A100":                                 "warn w:gpu-cuda w:python-version",
 	"torch==2.4.0 torch==1.4.0 gpu:A100":                                  "warn w:duplicate-install",
 	"torch==2.5.1 nvidia-cuda-runtime-cu12==12.4.127 os:windows gpu:A100": "fail e:cpu-build",

@@ -105,7 +105,10 @@ func (s *Stack) seesNoGPU(spec *tables.Package) bool {
 }
 
 func (s *Stack) addToolkit(chosen *picks, artifacts []tables.Artifact) bool {
-	return s.Env.Toolkit != nil && chosen.add(artifacts, "to match the CUDA that is given", forCUDA(s.Env.Toolkit.Version))
+	// A conda build ignores the system's CUDA, so that one channel has a build for it shows nothing.
+	return s.Env.Toolkit != nil && chosen.add(artifacts, "to match the CUDA that is given", func(a tables.Artifact) bool {
+		return a.Channel == tables.Wheel && forCUDA(s.Env.Toolkit.Version)(a)
+	})
 }
 
 func (s *Stack) choosePip(spec *tables.Package, fact env.Package, wheels []tables.Artifact) picks {
