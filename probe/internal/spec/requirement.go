@@ -172,6 +172,10 @@ func IsListedVersion(s string) bool {
 			return false
 		}
 	}
+	// The part before the + is stored on its own, and so must be a version by itself.
+	if public, _, hasLocal := strings.Cut(s, "+"); hasLocal && !IsListedVersion(public) {
+		return false
+	}
 	return !strings.Contains(s, "..") && !strings.HasSuffix(s, ".x")
 }
 
