@@ -109,7 +109,12 @@ func (p *Pass) skip(format string, args ...any) {
 	}
 }
 
-func (p *Pass) requires(name string) bool { return p.Tables.Among(p.Require, name) }
+func (p *Pass) requires(name string) bool {
+	return slices.ContainsFunc(p.Require, func(required string) bool {
+		spec := p.Tables.Package(required)
+		return required == name || spec != nil && (spec.Name == name || spec.Host == name && spec.Brings.Has(name))
+	})
+}
 
 // symptom returns the package's own wording of what this rule predicts, or else the given one.
 func (p *Pass) symptom(pkg *resolve.Package, general string) string {

@@ -39,7 +39,12 @@ type search struct {
 	clearWarnings bool
 }
 
-func (s *search) keeps(name string) bool { return s.start.Tables.Among(s.keep, name) }
+func (s *search) keeps(name string) bool {
+	return slices.ContainsFunc(s.keep, func(kept string) bool {
+		spec := s.start.Tables.Package(kept)
+		return kept == name || spec != nil && spec.Name == name
+	})
+}
 
 func (s *search) resolve(d *draft) *resolve.Stack {
 	e := d.env

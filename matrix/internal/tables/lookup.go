@@ -155,11 +155,3 @@ func (t *Tables) Bugs(name string) []*Bug {
 	}
 	return bugs
 }
-
-// Among reports whether a list that the user has given holds a name, as it is or as one of its package's variants.
-func (t *Tables) Among(list []string, name string) bool {
-	return slices.ContainsFunc(list, func(given string) bool {
-		spec := t.Package(given)
-		return given == name || spec != nil && spec.Name == name
-	})
-}
