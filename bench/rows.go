@@ -5,7 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"envcheck/internal/biglock"
+	"envcheck/internal/testutil/biglock"
 )
 
 const (
@@ -72,7 +72,7 @@ func (b *bench) live() error {
 func (b *bench) locks() error {
 	var rows []row
 	for _, shape := range biglock.Shapes() {
-		seed, err := os.ReadFile(filepath.Join("probe/internal/project/testdata", shape))
+		seed, err := os.ReadFile(filepath.Join("probe/internal/input/manifest/testdata", shape))
 		if err != nil {
 			return err
 		}

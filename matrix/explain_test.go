@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"envcheck/internal/signatures"
+	"envcheck/internal/errorcatalog"
 	"envcheck/matrix"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/tables"
@@ -15,15 +15,15 @@ import (
 
 func TestCatalogIsWhole(t *testing.T) {
 	m, _ := matrix.Load()
-	catalog, ids := signatures.Load(), map[string]bool{}
-	kinds := []signatures.Kind{signatures.Error, signatures.Warning, signatures.Vague, signatures.Unknown, signatures.Harmless}
+	catalog, ids := errorcatalog.Load(), map[string]bool{}
+	kinds := []errorcatalog.Kind{errorcatalog.Error, errorcatalog.Warning, errorcatalog.Vague, errorcatalog.Unknown, errorcatalog.Harmless}
 	for _, s := range catalog.Signature {
 		if ids[s.ID] || s.Source == "" || len(s.Match) == 0 || !slices.Contains(kinds, s.Kind) {
 			t.Errorf("%s is repeated or incomplete", s.ID)
 		}
 		ids[s.ID] = true
 		x, err := m.Explain([]env.Sighting{{Signature: s.ID, Count: 1}}, env.Environment{})
-		if err != nil || len(x.RuledOut) > 0 || (len(x.Causes) == 0) != (s.Kind == signatures.Unknown) {
+		if err != nil || len(x.RuledOut) > 0 || (len(x.Causes) == 0) != (s.Kind == errorcatalog.Unknown) {
 			t.Errorf("%s with no environment: %+v, %v", s.ID, x, err)
 		}
 		for _, c := range x.Causes {

@@ -3,9 +3,9 @@ package matrix
 import (
 	"slices"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 )
 
 // newerThanMatrix names the parts of a stack that came after all of their kind that the matrix lists.

@@ -3,9 +3,9 @@ package matrix
 import (
 	"slices"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
-	"envcheck/matrix/internal/version"
 )
 
 // supports lists the GPU generations on which every CUDA framework of a stack runs, and every file given.

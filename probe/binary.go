@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/elfile"
-	"envcheck/probe/internal/fatbin"
-	"envcheck/probe/internal/wellformed"
-	"envcheck/probe/internal/wheel"
+	"envcheck/probe/internal/binfmt/elfile"
+	"envcheck/probe/internal/binfmt/fatbin"
+	"envcheck/probe/internal/facts"
+	"envcheck/probe/internal/input/wheel"
 )
 
 // binaryFormat is a format that is read in place, whatever its size.
@@ -40,7 +40,7 @@ func (f *binaryFormat) input(name string, r io.ReaderAt, size int64) (Input, err
 	if err != nil {
 		return Input{}, fmt.Errorf("%s: %w", name, err)
 	}
-	wellformed.Enforce(&e)
+	facts.Enforce(&e)
 	return Input{Name: name, Format: f.name, Environment: e}, nil
 }
 

@@ -7,8 +7,8 @@ import (
 	"runtime"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/image"
-	"envcheck/probe/internal/text"
+	"envcheck/probe/internal/machine/ociimage"
+	"envcheck/probe/internal/secrets"
 )
 
 // ImageOptions says what Image and Root look at.
@@ -28,17 +28,17 @@ func Image(ctx context.Context, reference string, o ImageOptions) (env.Environme
 	if err != nil {
 		return env.Environment{}, err
 	}
-	return gatherImage(ctx, text.WithoutSecrets(reference), o, func() (*image.Image, error) {
-		return image.Open(ctx, reference, platform, o.Progress)
+	return gatherImage(ctx, secrets.WithoutSecrets(reference), o, func() (*ociimage.Image, error) {
+		return ociimage.Open(ctx, reference, platform, o.Progress)
 	})
 }
 
 // Root is Image for an unpacked image or an Apptainer sandbox.
 func Root(ctx context.Context, dir string, o ImageOptions) (env.Environment, error) {
-	return gatherImage(ctx, dir, o, func() (*image.Image, error) { return image.Root(dir) })
+	return gatherImage(ctx, dir, o, func() (*ociimage.Image, error) { return ociimage.Root(dir) })
 }
 
-func gatherImage(ctx context.Context, name string, o ImageOptions, open func() (*image.Image, error)) (env.Environment, error) {
+func gatherImage(ctx context.Context, name string, o ImageOptions, open func() (*ociimage.Image, error)) (env.Environment, error) {
 	if runtime.GOOS == "windows" { // the probes spell paths as this system does
 		return env.Environment{}, errors.New("images cannot be checked on Windows; use envcheck in WSL")
 	}

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"sync"
 
+	"envcheck/internal/parallel"
 	"envcheck/probe/env"
-	"envcheck/probe/internal/binaries"
-	"envcheck/probe/internal/fatbin"
+	"envcheck/probe/internal/binfmt/fatbin"
 	"envcheck/probe/internal/host"
-	"envcheck/probe/internal/loader"
-	"envcheck/probe/internal/python"
+	"envcheck/probe/internal/machine/binaries"
+	"envcheck/probe/internal/machine/loader"
+	"envcheck/probe/internal/machine/python"
 )
 
 // inspection is what the compiled files of a Python's packages say.
@@ -33,7 +34,7 @@ func inspect(ctx context.Context, h *host.Host, software python.Result) inspecti
 // readLibraries describes the files that hold kernels or are damaged.
 func readLibraries(ctx context.Context, h *host.Host, found []binaries.Binary) []env.Library {
 	libraries := make([]env.Library, len(found))
-	binaries.Each(ctx, len(found), func(i int) {
+	parallel.Each(ctx, len(found), func(i int) {
 		b := found[i]
 		library := env.Library{Path: b.Rel, Package: b.Package, Origin: env.Origin{Source: b.Path, Basis: env.Probed}}
 		if b.HasKernels {

@@ -5,8 +5,8 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
-	"envcheck/probe/internal/job"
-	"envcheck/probe/internal/python"
+	"envcheck/probe/internal/machine/launch"
+	"envcheck/probe/internal/machine/python"
 )
 
 // Job is a command line that is about to be run. Given to [Machine], its Python and its variables are the ones checked.
@@ -25,7 +25,7 @@ type Job struct {
 // FindJob follows a command through env, shebangs and wrappers, and runs nothing. It fails where the command cannot
 // start, with an error that matches fs.ErrNotExist if a program is missing.
 func FindJob(args []string) (*Job, error) {
-	found, err := job.Find(host.Local(), args)
+	found, err := launch.Find(host.Local(), args)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/logscan"
+	"envcheck/probe/internal/input/errorlog"
 )
 
 const (
@@ -80,7 +80,7 @@ func ReadLog(name string, r io.Reader, o ReadOptions) (Log, error) {
 		whole = io.MultiReader(whole, r)
 		head = head[:bytes.LastIndexByte(head[:banner], '\n')+1]
 	}
-	sightings, err := logscan.Scan(name, whole)
+	sightings, err := errorlog.Scan(name, whole)
 	if err != nil {
 		return Log{}, unreadableLog(name, err)
 	}
@@ -92,7 +92,7 @@ func ReadLog(name string, r io.Reader, o ReadOptions) (Log, error) {
 		return Log{Input: input, Unread: withoutAdvice(unread)}, nil
 	}
 	if unread != nil { // binary bytes, perhaps
-		input, unread = Read(name, strings.NewReader(logscan.Text(head)), o)
+		input, unread = Read(name, strings.NewReader(errorlog.Text(head)), o)
 	}
 	if long || unread != nil {
 		input.Environment, err = Merge(append(messageFacts(sightings, o), input)...)

@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/driver"
+	"envcheck/probe/internal/facts"
 	"envcheck/probe/internal/host"
-	"envcheck/probe/internal/names"
-	"envcheck/probe/internal/nvml"
-	"envcheck/probe/internal/python"
-	"envcheck/probe/internal/toolkit"
-	"envcheck/probe/internal/wellformed"
+	"envcheck/probe/internal/machine/nvidia/driver"
+	"envcheck/probe/internal/machine/nvidia/nvml"
+	"envcheck/probe/internal/machine/nvidia/toolkit"
+	"envcheck/probe/internal/machine/python"
+	"envcheck/probe/internal/pkgname"
 )
 
 const defaultTimeout = 5 * time.Second
@@ -126,8 +126,8 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environmen
 		Libraries: compiled.libraries, Imports: compiled.imports,
 		Problems: slices.Concat(hardware.Problems, software.Problems, compiled.problems),
 	}
-	wellformed.Enforce(&e)
-	variables := names.Variables()
+	facts.Enforce(&e)
+	variables := pkgname.Variables()
 	if !o.SkipDriver {
 		e.Machine, variables = &hardware.Machine, slices.Concat(variables, visibilityVariables)
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"envcheck/internal/fakedriver"
+	"envcheck/internal/testutil/fakedriver"
 )
 
 func TestMain(m *testing.M) {

@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/fleet"
+	"envcheck/probe/internal/input/savedreport"
 )
 
 // ReadMembers visits each environment in some files, folders and streams of reports; the path - stands for stdin.
@@ -56,7 +56,7 @@ type memberReader struct {
 
 // scratch is a worker's buffers.
 type scratch struct {
-	fleet.Outliner
+	savedreport.Outliner
 	file bytes.Buffer
 }
 
@@ -113,7 +113,7 @@ func (r *memberReader) smallFile(input int, path string, s *scratch) {
 	r.file(input, path, func(job func(*scratch)) { job(s) })
 }
 
-func (r *memberReader) report(order []int, name, source string, raw []byte, outline fleet.Outline) {
+func (r *memberReader) report(order []int, name, source string, raw []byte, outline savedreport.Outline) {
 	if outline.Size == 0 {
 		outline.Likeness = ""
 	}

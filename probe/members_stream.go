@@ -13,23 +13,23 @@ import (
 	"golang.org/x/text/transform"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/fleet"
+	"envcheck/probe/internal/input/savedreport"
 )
 
 // stream visits the reports in a stream. One that holds none is a single input of any format.
 func (r *memberReader) stream(input int, name string, from io.Reader, isFile bool, run func(func(*scratch))) {
-	var splitter fleet.Splitter
+	var splitter savedreport.Splitter
 	head := &headKeeper{from: from, hasReport: splitter.Begun}
-	var first *fleet.Piece // held back, since a file's only report is named by the file
+	var first *savedreport.Piece // held back, since a file's only report is named by the file
 	reports := 0
-	send := func(piece fleet.Piece, fixedName string) {
+	send := func(piece savedreport.Piece, fixedName string) {
 		if len(piece.Text) > smallFile { // a queue of these would fill the memory
 			r.piece(input, name, fixedName, piece, new(scratch))
 			return
 		}
 		run(func(s *scratch) { r.piece(input, name, fixedName, piece, s) })
 	}
-	err := splitter.Split(withoutBOM(head), func(piece fleet.Piece) {
+	err := splitter.Split(withoutBOM(head), func(piece savedreport.Piece) {
 		head.stop()
 		if reports++; reports == 1 {
 			first = &piece
@@ -63,7 +63,7 @@ func (r *memberReader) stream(input int, name string, from io.Reader, isFile boo
 }
 
 // piece visits the reports in a piece: several where they share a line.
-func (r *memberReader) piece(input int, stream, fixedName string, piece fleet.Piece, s *scratch) {
+func (r *memberReader) piece(input int, stream, fixedName string, piece savedreport.Piece, s *scratch) {
 	place := fmt.Sprintf("%s:%d", stream, piece.Line)
 	for n, raw := 0, piece.Text; bytes.HasPrefix(raw, []byte("{")); n++ {
 		outline := s.Outline(raw)

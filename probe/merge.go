@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/merge"
+	"envcheck/probe/internal/facts"
 )
 
 // Merge makes one environment of several, and changes none of them.
@@ -21,7 +21,7 @@ func Merge(inputs ...Input) (env.Environment, error) {
 	}
 	merged := inputs[0].Environment
 	for _, in := range inputs[1:] {
-		merged = merge.Overlay(merged, in.Environment)
+		merged = facts.Overlay(merged, in.Environment)
 	}
 	merged.Smoke = survivingSmoke(merged, inputs)
 	return merged, nil

@@ -9,8 +9,8 @@ import (
 	"os"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/formats"
-	"envcheck/probe/internal/include"
+	"envcheck/probe/internal/input"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/text"
 )
 
@@ -55,7 +55,7 @@ func ReadFile(path string, o ReadOptions) (Input, error) {
 	case info.Size() > maxInputMiB<<20:
 		return Input{}, tooLarge(path)
 	}
-	return read(path, file, o, include.NewFiles(path))
+	return read(path, file, o, document.NewFiles(path))
 }
 
 // Read is ReadFile for a stream. The name appears in errors and as the source of each fact.
@@ -64,7 +64,7 @@ func Read(name string, r io.Reader, o ReadOptions) (Input, error) {
 	return read(name, r, o, nil)
 }
 
-func read(name string, r io.Reader, o ReadOptions, files *include.Files) (Input, error) {
+func read(name string, r io.Reader, o ReadOptions, files *document.Files) (Input, error) {
 	platform, err := parsePlatform(o.Platform)
 	if err != nil {
 		return Input{}, err
@@ -82,22 +82,22 @@ func read(name string, r io.Reader, o ReadOptions, files *include.Files) (Input,
 	}
 	clean, err := text.Clean(raw.Bytes())
 	if err != nil {
-		return Input{}, formats.Refuse(name, err)
+		return Input{}, input.Refuse(name, err)
 	}
-	d := formats.Document{Name: name, Text: clean, Platform: platform, Python: o.Python, Environment: o.Environment, BuildArgs: o.BuildArgs}
+	d := input.Document{Name: name, Text: clean, Platform: platform, Python: o.Python, Environment: o.Environment, BuildArgs: o.BuildArgs}
 	if files != nil {
-		d.Include = func(from, name string) (formats.Document, error) {
+		d.Include = func(from, name string) (input.Document, error) {
 			included := d
 			var err error
 			included.Name, included.Text, err = files.Read(from, name)
 			return included, err
 		}
 	}
-	format, e, err := formats.Read(d)
+	format, e, err := input.Read(d)
 	if err != nil {
 		return Input{}, err
 	}
-	return Input{Name: name, Format: format, Report: format == formats.Report, Environment: e}, nil
+	return Input{Name: name, Format: format, Report: format == input.Report, Environment: e}, nil
 }
 
 func unreadable(name string, err error) error {

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/text"
+	"envcheck/probe/internal/secrets"
 )
 
 // someUser stands where a user's name was.
@@ -88,10 +88,10 @@ func (r *redactor) learn(user string) {
 }
 
 func (r *redactor) hideSecretsAndHomes(label, s string) string {
-	if text.NamesSecret(label) {
-		return text.Hidden
+	if secrets.NamesSecret(label) {
+		return secrets.Hidden
 	}
-	if s = text.WithoutSecrets(s); !strings.ContainsAny(s, `/\`) {
+	if s = secrets.WithoutSecrets(s); !strings.ContainsAny(s, `/\`) {
 		return s
 	}
 	if rest, ok := r.cutOwnHome(s); ok { // first, since it may have a space in it

@@ -10,7 +10,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
-	"envcheck/probe/internal/smoke"
+	"envcheck/probe/internal/machine/smoke"
 )
 
 // defaultSmokeLimit allows for a first import from a network file system.

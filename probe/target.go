@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
-	"envcheck/probe/internal/spec"
-	"envcheck/probe/internal/text"
+	"envcheck/probe/internal/pkgspec"
+	"envcheck/probe/internal/secrets"
 )
 
 // Target is the facts given on the command line, as typed. An empty field gives no fact.
@@ -46,7 +46,7 @@ func (t Target) Environment() (env.Environment, error) {
 	}
 	for _, typed := range t.Packages {
 		if err := addTargetPackage(&e, strings.TrimSpace(typed)); err != nil {
-			return env.Environment{}, fmt.Errorf("--package %s: %w; write NAME==VERSION", text.Excerpt(typed), err)
+			return env.Environment{}, fmt.Errorf("--package %s: %w; write NAME==VERSION", secrets.Excerpt(typed), err)
 		}
 	}
 	return e, nil
@@ -64,16 +64,16 @@ func parseVersion(flag, typed, form string, minDigits, maxDigits int) (string, e
 	}
 	version := strings.TrimLeft(strings.TrimSpace(typed), "vVrR")
 	major, _, _ := strings.Cut(version, ".")
-	if !spec.IsDotted(version) || strings.Count(version, ".") >= maxParts || len(major) < minDigits || len(major) > maxDigits {
-		return "", fmt.Errorf("%s %s: not a version of the form %s", flag, text.Excerpt(typed), form)
+	if !pkgspec.IsDotted(version) || strings.Count(version, ".") >= maxParts || len(major) < minDigits || len(major) > maxDigits {
+		return "", fmt.Errorf("%s %s: not a version of the form %s", flag, secrets.Excerpt(typed), form)
 	}
 	return version, nil
 }
 
 func parsePlatform(typed string) (env.Platform, error) {
-	platform, ok := spec.Platform(strings.TrimSpace(typed))
+	platform, ok := pkgspec.Platform(strings.TrimSpace(typed))
 	if !ok && typed != "" {
-		return platform, fmt.Errorf("--platform %s: not OS/ARCH (linux, windows or darwin; amd64, arm64 or ppc64le)", text.Excerpt(typed))
+		return platform, fmt.Errorf("--platform %s: not OS/ARCH (linux, windows or darwin; amd64, arm64 or ppc64le)", secrets.Excerpt(typed))
 	}
 	return platform, nil
 }
@@ -89,7 +89,7 @@ func addTargetPackage(e *env.Environment, typed string) error {
 		return nil
 	}
 	version := p.Version + strings.TrimSuffix(strings.TrimPrefix(p.Range, "=="), ".*")
-	if !spec.IsVersion(version) {
+	if !pkgspec.IsVersion(version) {
 		return errors.New("python takes one version")
 	}
 	e.Python = &env.Component{Version: version, Origin: p.Origin}
@@ -97,14 +97,14 @@ func addTargetPackage(e *env.Environment, typed string) error {
 }
 
 func parseTargetPackage(typed string) (env.Package, error) {
-	if r, ok := spec.CondaPin(typed); ok {
+	if r, ok := pkgspec.CondaPin(typed); ok {
 		return r.Package, nil
 	}
 	// Conda's users type one equals sign.
-	if name, rest := spec.CutName(typed); strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, "==") {
+	if name, rest := pkgspec.CutName(typed); strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, "==") {
 		typed = name + "=" + rest
 	}
-	r, err := spec.Parse(typed)
+	r, err := pkgspec.Parse(typed)
 	if err == nil && r.Marker != "" {
 		err = errors.New("a marker has no meaning here")
 	}

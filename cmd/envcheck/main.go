@@ -9,7 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	_ "envcheck/internal/fdtable" // spares a check of many libraries two long waits
+	_ "envcheck/cmd/envcheck/internal/fdtable" // spares a check of many libraries two long waits
 	"envcheck/probe"
 	"envcheck/report"
 )

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"envcheck/internal/fakedriver"
+	"envcheck/internal/testutil/fakedriver"
 )
 
 // gatedShell returns a function that makes a shell on a healthy machine, in which $RUN is the gate.

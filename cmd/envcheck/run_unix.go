@@ -10,7 +10,7 @@ import (
 	"slices"
 	"syscall"
 
-	"envcheck/internal/inherited"
+	"envcheck/cmd/envcheck/internal/inherited"
 )
 
 // become replaces this process with a program, and returns only if it cannot.

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"envcheck/internal/fakedriver"
+	"envcheck/internal/testutil/fakedriver"
 	"envcheck/matrix/finding"
 	"envcheck/probe"
 )

@@ -44,20 +44,33 @@ func sources(t *testing.T, mode parser.Mode, wanted func(folder string) bool) ma
 
 func matches(pattern, folder string) bool {
 	tree, whole := strings.CutSuffix(pattern, "/...")
-	return folder == tree || whole && strings.HasPrefix(folder, tree+"/")
+	fits, _ := path.Match(tree, folder)
+	return fits || whole && strings.HasPrefix(folder, tree+"/")
 }
+
+const (
+	helpers = "internal/*" // which leaves out what is below internal/testutil
+	// probeShared is what both input and machine may import.
+	probeShared = "probe/env probe/internal/binfmt/... probe/internal/facts probe/internal/nvsmi probe/internal/pkgname " +
+		"probe/internal/pkgspec probe/internal/secrets probe/internal/text data " + helpers
+)
 
 // layers says what of ours a package may import. The first row that matches counts.
 var layers = []struct{ packages, mayImport string }{
 	{"data", ""},
 	{"probe/env", ""},
 	{"matrix/finding", "probe/env"},
-	{"internal/...", "data internal/..."},
-	{"probe/...", "probe/env probe/internal/... data internal/..."},
-	{"matrix/internal/verify-kernels", "probe probe/env matrix/... internal/..."}, // a maintainer's command
-	{"matrix/...", "probe/env matrix/finding matrix/internal/... data internal/..."},
+	{"internal/...", "data " + helpers},
+	{"probe/internal/host/...", "probe/internal/host/..."},
+	{"probe/internal/input", "probe/internal/input/... " + probeShared},
+	{"probe/internal/input/...", "probe/internal/input/* " + probeShared},
+	{"probe/internal/machine/...", "probe/internal/machine/... probe/internal/host/... " + probeShared},
+	{"probe/internal/...", probeShared},
+	{"probe", "probe/internal/... " + probeShared},
+	{"matrix/internal/verify-kernels", "probe probe/env matrix/... " + helpers}, // a maintainer's command
+	{"matrix/...", "probe/env matrix/finding matrix/internal/... data " + helpers},
 	{"report/...", "probe/env matrix/finding"},
-	{"cmd/...", "probe probe/env matrix matrix/finding report internal/inherited internal/fdtable"},
+	{"cmd/...", "probe probe/env matrix matrix/finding report cmd/envcheck/internal/..."},
 }
 
 // tools are no part of the product.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"envcheck/internal/biglock"
+	"envcheck/internal/testutil/biglock"
 )
 
 // TestJustUnderTheLimits gives each family of format an input about as large as it may be.

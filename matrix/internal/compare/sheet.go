@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

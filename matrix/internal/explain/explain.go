@@ -4,7 +4,7 @@ package explain
 import (
 	"slices"
 
-	"envcheck/internal/signatures"
+	"envcheck/internal/errorcatalog"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/rules"
@@ -17,7 +17,7 @@ const otherEnvironment = "other-environment"
 // seen is an error with its row of the catalog.
 type seen struct {
 	env.Sighting
-	row signatures.Signature
+	row errorcatalog.Signature
 }
 
 // Errors fills in an explanation's errors and causes.
@@ -31,14 +31,14 @@ func Errors(sightings []env.Sighting, report finding.Report, stack *resolve.Stac
 	lead := errors[0]
 	var first, later verdicts
 	for i, e := range errors {
-		harmless := e.row.Kind == signatures.Harmless
-		if i == 0 || e.row.Kind != signatures.Unknown && lead.row.Kind != signatures.Unknown || harmless {
+		harmless := e.row.Kind == errorcatalog.Harmless
+		if i == 0 || e.row.Kind != errorcatalog.Unknown && lead.row.Kind != errorcatalog.Unknown || harmless {
 			x.Errors = append(x.Errors, finding.SeenError{Sighting: e.Sighting, Harmless: harmless})
 		}
 		switch {
 		case i == 0:
 			w.weigh(e, &first)
-		case !harmless || lead.row.Kind == signatures.Harmless:
+		case !harmless || lead.row.Kind == errorcatalog.Harmless:
 			w.weigh(e, &later)
 		}
 	}
@@ -69,16 +69,16 @@ func withoutSymptoms(causes []finding.Cause) []finding.Cause {
 
 // mostTellingFirst folds the repeats across logs, and keeps the errors of one kind in their order.
 func mostTellingFirst(sightings []env.Sighting) []seen {
-	catalog := signatures.Load().Signature
+	catalog := errorcatalog.Load().Signature
 	var errors []seen
 	for _, sighting := range sightings {
 		if i := slices.IndexFunc(errors, func(e seen) bool { return e.Signature == sighting.Signature }); i >= 0 {
 			errors[i].Count += sighting.Count
-		} else if i := slices.IndexFunc(catalog, func(row signatures.Signature) bool { return row.ID == sighting.Signature }); i >= 0 {
+		} else if i := slices.IndexFunc(catalog, func(row errorcatalog.Signature) bool { return row.ID == sighting.Signature }); i >= 0 {
 			errors = append(errors, seen{sighting, catalog[i]})
 		}
 	}
-	kinds := []signatures.Kind{signatures.Error, signatures.Warning, signatures.Vague, signatures.Unknown, signatures.Harmless}
+	kinds := []errorcatalog.Kind{errorcatalog.Error, errorcatalog.Warning, errorcatalog.Vague, errorcatalog.Unknown, errorcatalog.Harmless}
 	slices.SortStableFunc(errors, func(a, b seen) int { return slices.Index(kinds, a.row.Kind) - slices.Index(kinds, b.row.Kind) })
 	return errors
 }

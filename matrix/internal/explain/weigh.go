@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"envcheck/internal/signatures"
+	"envcheck/internal/errorcatalog"
+	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 
@@ -44,7 +44,7 @@ func (w weigher) weigh(e seen, into *verdicts) {
 		}
 		switch {
 		case found:
-		case w.rulesOut(cause) && !signatures.Load().Cause[name].Transient:
+		case w.rulesOut(cause) && !errorcatalog.Load().Cause[name].Transient:
 			into.ruledOut = append(into.ruledOut, cause)
 		default:
 			into.possible = append(into.possible, cause)
@@ -54,9 +54,9 @@ func (w weigher) weigh(e seen, into *verdicts) {
 
 // listed returns a cause of the catalog, or a known bug as one.
 func (w weigher) listed(name string, e seen) finding.Cause {
-	id, isBug := strings.CutPrefix(name, signatures.BugPrefix)
+	id, isBug := strings.CutPrefix(name, errorcatalog.BugPrefix)
 	if !isBug {
-		row := signatures.Load().Cause[name]
+		row := errorcatalog.Load().Cause[name]
 		return finding.Cause{Rule: row.Rule, Summary: row.Summary, Next: row.Next, Signature: e.Signature}
 	}
 	cause := finding.Cause{Rule: knownBug, Subject: id, Signature: e.Signature}

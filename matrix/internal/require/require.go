@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 )
 
 // Answer is ordered, so that AND is min and OR is max.

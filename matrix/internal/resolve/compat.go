@@ -3,8 +3,8 @@ package resolve
 import (
 	"slices"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"envcheck/internal/pep503"
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

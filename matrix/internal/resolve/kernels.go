@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 )
 
 // Coverage says how a set of kernels serves a GPU.

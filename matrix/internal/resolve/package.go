@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
-	"envcheck/matrix/internal/version"
 )
 
 var driverCUDA = &Rule{

@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/finding"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

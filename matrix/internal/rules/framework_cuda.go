@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 )
 
 var frameworkCUDA = &Rule{

@@ -3,10 +3,10 @@ package rules
 import (
 	"fmt"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 )
 
 var mixedCUDA = &Rule{

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 )
 
 // eachNeedOn calls judge for every package whose need on another is not met.

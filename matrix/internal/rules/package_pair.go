@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
-	"envcheck/matrix/internal/version"
 )
 
 var packagePair = &Rule{

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

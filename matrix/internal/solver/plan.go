@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

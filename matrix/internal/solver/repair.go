@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

@@ -3,9 +3,9 @@ package solver
 import (
 	"slices"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 	"envcheck/probe/env"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"envcheck/matrix/internal/version"
+	"envcheck/internal/version"
 )
 
 // Build stands for every combination of its versions, channels, platforms and CUDA releases.

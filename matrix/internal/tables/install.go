@@ -3,7 +3,7 @@ package tables
 import (
 	"slices"
 
-	"envcheck/matrix/internal/version"
+	"envcheck/internal/version"
 )
 
 // Install says how to ask pip or conda for the builds that it matches. In its values {version}, {cuda} ("11.8"),

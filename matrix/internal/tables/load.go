@@ -16,7 +16,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"envcheck/data"
-	"envcheck/internal/embedded"
+	"envcheck/internal/dataset"
 	"envcheck/internal/nesting"
 )
 
@@ -104,7 +104,7 @@ type embeddedFile struct {
 func newEmbeddedFile(name string) *embeddedFile {
 	return &embeddedFile{name: name, decode: sync.OnceValue(func() *File {
 		file := &File{}
-		embedded.Decode(name, file)
+		dataset.Decode(name, file)
 		if err := file.resolveSources(); err != nil {
 			panic(fmt.Sprintf("data/%s: %v", name, err)) // the tests decode every embedded file
 		}

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"envcheck/matrix/internal/version"
+	"envcheck/internal/version"
 )
 
 // layered returns one table's rows, a site's first.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"envcheck/matrix/internal/version"
+	"envcheck/internal/version"
 )
 
 // Package is all that the matrix knows of one project, under all of its distribution names.

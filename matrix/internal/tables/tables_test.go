@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"envcheck/data"
-	"envcheck/matrix/internal/version"
+	"envcheck/internal/version"
 )
 
 func TestEmbeddedFilesAreValid(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"envcheck/matrix/internal/version"
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
-	"envcheck/matrix/internal/version"
 )
 
 // result sets what one build holds against its row. Both are written as keys of a row, and listed may be empty.

@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // NumbersAfter returns the dotted numbers that directly follow the first marker in s, or "".
 func NumbersAfter(s, marker string) string {
@@ -20,7 +23,7 @@ func Defined(header, name string) string {
 
 // ContainsAny reports whether s contains one of the parts.
 func ContainsAny(s string, parts ...string) bool {
-	return containsOneOf(s, parts)
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 // HasDigit reports whether s holds one.

@@ -27,12 +27,6 @@ func TestCleanLeavesContent(t *testing.T) {
 	}
 }
 
-func TestExcerptHidesAPasswordThatItCuts(t *testing.T) {
-	if got := Excerpt("x @ https://me:" + strings.Repeat("s3", 50) + "@example.org/x"); got != `"x @ https://example.org/x"` {
-		t.Errorf("got %s", got)
-	}
-}
-
 func TestCleanKeepsIndentationUnderPrefixes(t *testing.T) {
 	const clean = "dependencies:\n  - pip:\n      - \"torch==2.4.0\"\n\nRUN pip install \\\n    torch\n"
 	for _, prefix := range []string{

@@ -13,7 +13,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"envcheck/internal/fakedriver"
+	"envcheck/internal/testutil/fakedriver"
 )
 
 func openELF(t *testing.T, target string) *elf.File {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"envcheck/internal/fakedriver"
+	"envcheck/internal/testutil/fakedriver"
 )
 
 // Path returns the absolute path of a file in the repository.

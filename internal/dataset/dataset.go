@@ -1,0 +1,23 @@
+// Package dataset decodes the files of data/.
+//
+// Every run pays for that, so it uses go-toml, which is several times as quick as the decoder that reads users' files.
+package dataset
+
+import (
+	"fmt"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"envcheck/data"
+)
+
+// Decode fills into from an embedded file. It panics on a malformed one, which no test would let by.
+func Decode(file string, into any) {
+	raw, err := data.Files.ReadFile(file)
+	if err == nil {
+		err = toml.Unmarshal(raw, into)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("data/%s: %v", file, err))
+	}
+}

@@ -1,0 +1,67 @@
+// Package errorcatalog decodes data/errors: the probe looks for its phrases, and the matrix weighs its causes.
+package errorcatalog
+
+import (
+	"io/fs"
+	"maps"
+	"sync"
+
+	"envcheck/data"
+	"envcheck/internal/dataset"
+)
+
+// Kind says how much a message tells.
+type Kind string
+
+// The kinds, from the most telling to the least.
+const (
+	Error    Kind = ""         // it stops GPU work
+	Warning  Kind = "warning"  // the job may go on without the part that it is about
+	Vague    Kind = "vague"    // it often follows from another error, or has no detail
+	Unknown  Kind = "unknown"  // it shows that something failed, and no more
+	Harmless Kind = "harmless" // it looks like an error and is none
+)
+
+// Gap stands in a phrase between parts that may come anywhere in one line.
+const Gap = " ... "
+
+// BugPrefix starts the name of a cause that is a known bug's row.
+const BugPrefix = "bug:"
+
+// Signature is one error message, in all its wordings.
+type Signature struct {
+	ID    string
+	Kind  Kind
+	Match []string
+	// Causes names the causes, likeliest first.
+	Causes []string
+	// Closed is set where no other fault of the environment leads to this message.
+	Closed bool
+	Source string
+}
+
+// Cause is one reason for an error. Rule is empty for one that no rule checks.
+type Cause struct {
+	Rule, Summary, Next string
+	// Transient marks a state that may have changed since the error, so that no check rules it out.
+	Transient bool
+}
+
+// Catalog is the content of data/errors.
+type Catalog struct {
+	Signature []Signature
+	Cause     map[string]Cause
+}
+
+// Load returns the catalog, which callers must not change.
+var Load = sync.OnceValue(func() Catalog {
+	all := Catalog{Cause: map[string]Cause{}}
+	names, _ := fs.Glob(data.Files, "errors/*.toml")
+	for _, name := range names {
+		var file Catalog
+		dataset.Decode(name, &file)
+		all.Signature = append(all.Signature, file.Signature...)
+		maps.Copy(all.Cause, file.Cause)
+	}
+	return all
+})

@@ -1,0 +1,110 @@
+package facts
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/pkgspec"
+	"envcheck/probe/internal/secrets"
+)
+
+// Check returns the first fact that no report may hold.
+func Check(e *env.Environment) error {
+	var first error
+	eachMalformed(e, func(field string, value *string, kind string) {
+		if first == nil {
+			first = fmt.Errorf("%s: %s is not %s", field, secrets.Excerpt(*value), kind)
+		}
+	})
+	if first != nil {
+		return first
+	}
+	for i, gpu := range e.GPUs {
+		if gpu.TotalMiB < 0 || gpu.FreeMiB != nil && *gpu.FreeMiB < 0 {
+			return fmt.Errorf("gpus[%d]: its memory is negative", i)
+		}
+	}
+	if i := slices.IndexFunc(e.Packages, func(p env.Package) bool { return p.Name == "" }); i >= 0 {
+		return fmt.Errorf("packages[%d].name is missing", i)
+	}
+	for i, library := range e.Libraries {
+		if err := checkLibrary(library); err != nil {
+			return fmt.Errorf("libraries[%d].%w", i, err)
+		}
+	}
+	return nil
+}
+
+// Enforce makes unknown what a lenient reader took for a value, so that its report can be read back.
+func Enforce(e *env.Environment) {
+	eachMalformed(e, func(_ string, value *string, _ string) { *value = "" })
+}
+
+// eachMalformed visits the values that are not of their field's kind.
+func eachMalformed(e *env.Environment, visit func(field string, value *string, kind string)) {
+	const aVersion, aCapability = "a version", "a compute capability"
+	list, index := "", 0
+	want := func(field string, value *string, kind string, valid func(string) bool) {
+		if *value == "" || valid(*value) {
+			return
+		}
+		if list != "" {
+			field = fmt.Sprintf("%s[%d].%s", list, index, field)
+		}
+		visit(field, value, kind)
+	}
+	if e.Driver != nil {
+		want("driver.version", &e.Driver.Version, aVersion, pkgspec.IsDotted)
+		want("driver.cuda", &e.Driver.CUDA, aVersion, pkgspec.IsDotted)
+	}
+	if e.Toolkit != nil {
+		want("toolkit.version", &e.Toolkit.Version, aVersion, pkgspec.IsDotted)
+	}
+	for i, component := range []*env.Component{e.CuDNN, e.GCC, e.Python} {
+		if component != nil {
+			field := [...]string{"cudnn", "gcc", "python"}[i]
+			want(field+".version", &component.Version, aVersion, func(s string) bool { return s[0] >= '0' && s[0] <= '9' })
+		}
+	}
+	list = "gpus"
+	for index = range e.GPUs {
+		want("capability", &e.GPUs[index].Capability, aCapability, isCapability)
+	}
+	list = "packages"
+	for index = range e.Packages {
+		p := &e.Packages[index]
+		want("cuda", &p.CUDA, `a version or "cpu"`, func(s string) bool { return s == env.CPU || pkgspec.IsDotted(s) })
+		want("min_capability", &p.MinCapability, aCapability, isCapability)
+		want("installer", (*string)(&p.Installer), `"pip" or "conda"`, func(s string) bool { return s == string(env.Pip) || s == string(env.Conda) })
+		// Conda, and the metadata of a package on disk, may have any version at all.
+		if p.Installer != env.Conda && p.Path == "" {
+			want("version", &p.Version, aVersion, func(s string) bool { return s == "custom" || pkgspec.IsListedVersion(s) })
+		}
+	}
+}
+
+func checkLibrary(library env.Library) error {
+	const maxCount = 1 << 24
+	for _, set := range library.KernelSets {
+		targets := slices.Concat(set.Cubins, set.PTX)
+		if len(targets) == 0 || slices.Contains(targets, "") || set.Count < 0 || set.Count > maxCount {
+			return errors.New("kernel_sets: a set has no target, or an impossible count")
+		}
+		for _, target := range targets {
+			if !isCapability(strings.TrimRight(target, "af")) {
+				return fmt.Errorf("kernel_sets: %s is not a target", secrets.Excerpt(target))
+			}
+		}
+		if set.ISA != "" && !pkgspec.IsDotted(set.ISA) {
+			return fmt.Errorf("kernel_sets.ptx_isa: %s is not a version", secrets.Excerpt(set.ISA))
+		}
+	}
+	return nil
+}
+
+func isCapability(s string) bool {
+	return pkgspec.IsDotted(s) && strings.Count(s, ".") == 1
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package subprocess
+
+func tether(int) (release func()) { return func() {} }

@@ -1,0 +1,156 @@
+package bugreport
+
+import (
+	"cmp"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/pkgname"
+)
+
+// readValues reads a value for each label in turn, and returns their end and their number.
+func (r *labelReader) readValues(chain []*label, start, end int, field bool) (stop, answered int) {
+	for _, l := range chain {
+		c := r.claimOf(l)
+		read := valueReaders[c.fact]
+		from := end
+		if answered > 0 {
+			if isLetter(at(r.lower, end)) { // the rest of the last value, as in "11.6r11.6"
+				from = runEnd(r.lower, end, func(c byte) bool { return isAlnum(c) || c == '.' })
+			}
+			from = runEnd(r.lower, from, isOneOf(" /,;&+'\")"))
+			if strings.HasPrefix(r.lower[from:], "and ") {
+				from += len("and ")
+			}
+		}
+		from = valueStart(r.lower, from)
+		if read == nil {
+			break
+		}
+		rest := r.lower[from:min(len(r.lower), from+maxValue)]
+		if c.fact == factCUDA && answered+1 < len(chain) && chain[answered+1].Fact == factCuDNN && isNoCUDA(dotted(rest)) {
+			answered++ // only the second of "CUDA/cuDNN" was filled in
+			continue
+		}
+		value, size := read(rest)
+		gap := r.text[end:from]
+		isWhole := !strings.Contains(rest[:size], ".")
+		if size == 0 || c.fact == factCUDA && isWhole && r.text[start] == 'c' && (gap == ":" || gap == "(") { // a device
+			break
+		}
+		if c.fact == factCuDNN && isWhole && size >= len("8000") && r.framework != "" {
+			c.fact, c.basis = factLoadedCuDNN, env.Observed // only a program writes it as one number
+		}
+		c.value, c.field = value, field && (start == end || strings.ContainsAny(gap, ":=|>") || from+size == len(r.lower) || strings.Contains(gap, "  "))
+		c.faint = isWhole && c.fact == factCUDA && !c.field
+		if strings.Contains(gap, "==") {
+			c.label = nil // a pin names the very package
+		}
+		if at(rest, size) == '+' && !isAlnum(at(rest, size+1)) {
+			c.basis = env.Mentioned
+		}
+		r.record(c, start)
+		end, answered = from+size, answered+1
+		r.readBracketedInstaller(c, end)
+	}
+	return end, answered
+}
+
+func (r *labelReader) claimOf(l *label) claim {
+	c := claim{fact: l.Fact, pkg: l.Package, basis: l.Basis, label: l}
+	if r.banner != nil {
+		if other, ok := r.banner.Relabel[l.Fact]; ok {
+			c.fact, c.pkg = other, r.banner.Package
+		}
+	}
+	// "Built with CUDA" is about the package before it in the line, or else about the toolkit.
+	if c.fact == factBuildCUDA && c.pkg == "" {
+		if c.pkg = r.named; c.pkg == "" {
+			c.fact = factCUDA
+		}
+	}
+	if l.GPUPackage == "" {
+		c.label = nil
+	}
+	return c
+}
+
+// readWord reads a label that needs no version after it.
+func (r *labelReader) readWord(l *label, start, end int) {
+	isField := start == r.head || strings.IndexByte(":=", at(r.lower, runEnd(r.lower, end, isOneOf("* 0123456789")))) >= 0
+	switch l.Fact {
+	case factGPU:
+		if isField && end < r.gpuFrom && at(r.lower, end) != '_' {
+			r.gpuFrom, r.gpuBasis = end, l.Basis
+		}
+		r.await([]*label{l}, start, end)
+	case factSystem:
+		r.system = r.system || isField
+		r.await([]*label{l}, start, end)
+	case factOS, factWSL:
+		if !l.Ambiguous || r.system || r.text[start] < 'a' && (start > r.head || end == len(r.text)) {
+			r.record(claim{fact: l.Fact, value: l.Is, field: r.system}, start)
+			r.system = true
+		}
+	case factArch:
+		if r.system {
+			r.record(claim{fact: factArch, value: l.Is}, start)
+		}
+	case factWorks:
+		if !r.found { // what stands before it is what failed
+			r.record(claim{fact: factWorks}, start)
+		}
+	case factInstaller, factBuildCUDA:
+		r.record(claim{fact: l.Fact, pkg: l.Package, value: l.Is}, start)
+	}
+}
+
+// readPackage reads a package's name that is longer than any label at i, and its version. It returns their end, or 0.
+func (r *labelReader) readPackage(i, labelEnd int) int {
+	end := runEnd(r.lower[:min(len(r.lower), i+maxValue)], i, func(c byte) bool { return isAlnum(c) || c == '-' || c == '_' })
+	name := r.lower[i:end]
+	if at(r.lower, end) == '.' && isDigit(at(r.lower, end+1)) { // the version's first number is not the name's
+		name = strings.TrimSuffix(strings.TrimRight(name, "0123456789"), "-v")
+	}
+	name = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(name, "-_"), "version"), "-_")
+	if end = i + len(name); end <= labelEnd || name == "" {
+		return 0
+	}
+	if at(r.lower, end) == '[' { // extras
+		end = runEnd(r.lower, end+1, func(c byte) bool { return isAlnum(c) || c == '_' || c == '-' })
+	}
+	from := valueStart(r.lower, end)
+	asked := strings.HasPrefix(r.lower[end:], ".__version__")
+	if !isDigit(at(r.lower, from)) && !asked && (i != r.head || from < len(r.lower) || from == end) {
+		return 0
+	}
+	pkg := pkgname.Package(name)
+	if !known().listsPackage(pkg) && (strings.Count(dotted(r.lower[from:]), ".") < 2 || !pkgname.Watched(pkg) || labelEnd > 0 && isDigit(at(r.lower, labelEnd))) {
+		return 0
+	}
+	chain := []*label{{Fact: factPackage, Package: pkg}}
+	if stop, answered := r.readValues(chain, i, end, i == r.head); answered > 0 {
+		return stop
+	}
+	r.await(chain, i, end)
+	return 0
+}
+
+// record settles the basis of a claim made at an offset.
+func (r *labelReader) record(c claim, offset int) {
+	if r.hearsay == nil {
+		r.hearsay = hearsay(r.lower)
+	}
+	switch isLead := c.field && (offset <= r.head || c.fact == factGPU && offset <= valueStart(r.lower, r.gpuFrom)); {
+	case r.hearsay[offset] && !isLead && (c.basis != env.Observed || c.fact == factGPU):
+		c.basis = env.Mentioned
+	case r.banner != nil && c.basis != env.Mentioned && c.fact != factCUDA:
+		c.basis = env.Observed
+	}
+	c.basis = cmp.Or(c.basis, env.Typed)
+	r.found = true
+	if c.fact == factPackage {
+		r.named = c.pkg
+	}
+	r.add(c)
+}

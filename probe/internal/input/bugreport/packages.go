@@ -1,0 +1,97 @@
+package bugreport
+
+import (
+	"slices"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
+	"envcheck/probe/internal/pkgspec"
+)
+
+// meansGPUPackage tells whether a product's name stands for its GPU package. It does on a machine with CUDA, unless the
+// report lists the plain package.
+func (s *scanner) meansGPUPackage(fragments []document.Fragment) func(pkg string) bool {
+	usesCUDA := slices.ContainsFunc(s.sightings, func(x sighting) bool {
+		return x.fact == factCUDA || x.fact == factCuDNN || x.fact == factGPU || x.fact == factDriver
+	})
+	listed := map[string]bool{}
+	for _, f := range fragments {
+		usesCUDA = usesCUDA || f.Facts.Toolkit != nil || f.Facts.Driver != nil || len(f.Facts.GPUs) > 0
+		for _, p := range f.Facts.Packages {
+			listed[p.Name] = listed[p.Name] || p.Basis != env.Mentioned
+		}
+	}
+	return func(pkg string) bool { return usesCUDA && !listed[pkg] }
+}
+
+func packageOf(x sighting, meansGPU bool) env.Package {
+	if x.value != "" && !isDigit(x.value[0]) {
+		return env.Package{Name: x.pkg, Range: x.value}
+	}
+	version, build, _ := strings.Cut(x.value, "=")
+	p := pkgspec.Pinned(x.pkg, version)
+	if build != "" {
+		p.Build, p.Installer = build, env.Conda
+	}
+	if l := x.label; l != nil && meansGPU && (l.GPUBefore == "" || slices.Compare(numbers(p.Version), numbers(l.GPUBefore)) < 0) {
+		p.Name = l.GPUPackage
+	}
+	// People say 1.12 for 1.12.1 too.
+	if x.basis != env.Observed && build == "" && pkgspec.IsDotted(p.Version) && strings.Count(p.Version, ".") == 1 && !strings.Contains(p.Name, "cuda") {
+		p.Version, p.Range = "", "=="+p.Version+".*"
+	}
+	return p
+}
+
+func numbers(version string) []int {
+	var all []int
+	for part := range strings.SplitSeq(version, ".") {
+		n := 0
+		for _, digit := range part[:runEnd(part, 0, isDigit)] {
+			n = n*10 + int(digit-'0')
+		}
+		all = append(all, n)
+	}
+	return all
+}
+
+// sharpen completes a typed "1.12" from the first exact version in the report that it may stand for.
+func sharpen(parts []part) {
+	exact := map[[2]string]string{}
+	for _, part := range slices.Backward(parts) {
+		for _, p := range part.facts.Packages {
+			if fields := strings.SplitN(p.Version, ".", 3); len(fields) == 3 && p.Basis != env.Mentioned {
+				exact[[2]string{p.Name, "==" + fields[0] + "." + fields[1] + ".*"}] = p.Version
+			}
+		}
+	}
+	for _, part := range parts {
+		for i, p := range part.facts.Packages {
+			if version, ok := exact[[2]string{p.Name, p.Range}]; ok && p.Basis == env.Typed {
+				part.facts.Packages[i].Version, part.facts.Packages[i].Range = version, ""
+			}
+		}
+	}
+}
+
+// followCommands gives a typed version the installer and the indexes of the report's one command that asks for any version.
+func followCommands(parts []part) {
+	commands := map[string][]env.Package{}
+	for _, part := range parts {
+		for _, p := range part.facts.Packages {
+			if p.Basis == env.Declared {
+				commands[p.Name] = append(commands[p.Name], p)
+			}
+		}
+	}
+	for _, part := range parts {
+		for i := range part.facts.Packages {
+			p := &part.facts.Packages[i]
+			if asked := commands[p.Name]; len(asked) == 1 && asked[0].Version+asked[0].Range == "" && p.Basis == env.Typed && p.Installer == "" && p.Local == "" {
+				p.Installer, p.Channel = asked[0].Installer, asked[0].Channel
+				p.Indexes, p.SoleIndex = asked[0].Indexes, asked[0].SoleIndex
+			}
+		}
+	}
+}

@@ -1,0 +1,202 @@
+package bugreport
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
+	"envcheck/probe/internal/pkgname"
+	"envcheck/probe/internal/pkgspec"
+	"envcheck/probe/internal/secrets"
+	"envcheck/probe/internal/text"
+)
+
+// claim is what one place in the report says.
+type claim struct {
+	fact  fact
+	pkg   string
+	value string
+	basis env.Basis
+	// field is set where a label starts the line or a program printed it, so that it is no passing remark.
+	field bool
+	// faint is set for what would mean nothing outside a bug report.
+	faint bool
+	label *label
+}
+
+// sighting is a claim and where it was first made.
+type sighting struct {
+	claim
+	line, paragraph int
+}
+
+// scanner reads the lines that no other reader has understood.
+type scanner struct {
+	name      string
+	sightings []sighting
+	fragments []document.Fragment
+	problems  []env.Problem
+	seen      map[claim]bool
+
+	number, paragraph int
+	// framework is the last one named, to which "CUDA available" belongs.
+	framework string
+	// waiting holds the labels whose values may be on the next line.
+	waiting   []*label
+	columns   []string
+	banner    *banner
+	bannerEnd int
+}
+
+// maxSightings bounds the memory that one input can claim. A real thread has dozens.
+const maxSightings = 100_000
+
+func scan(name, report string) *scanner {
+	s := &scanner{name: name, seen: map[claim]bool{}}
+	inComment := false
+	for number, content := range text.Lines(report) {
+		if number > s.number+1 {
+			s.paragraph = number
+		}
+		s.number = number
+		if content = withoutComments(content, &inComment); content != "" && !s.readColumns(content) {
+			s.readLine(content)
+		}
+		if len(s.sightings) > maxSightings {
+			break
+		}
+	}
+	return s
+}
+
+func (s *scanner) origin(number int, basis env.Basis) env.Origin {
+	return env.Origin{Source: s.name + ":" + strconv.Itoa(number), Basis: basis}
+}
+
+func (s *scanner) add(c claim) {
+	if c.fact.isDetail() && c.pkg == "" {
+		c.pkg = s.framework
+	}
+	if !s.seen[c] || c.fact == factCapability {
+		s.seen[c] = true
+		s.sightings = append(s.sightings, sighting{c, s.number, s.paragraph})
+	}
+}
+
+func (s *scanner) readLine(content string) {
+	l := newLine(content).withoutNoise()
+	s.followBanner(l)
+	before := len(s.seen)
+	l = s.readReferences(s.readMessages(l)).withoutHints()
+	if strings.TrimSpace(l.text) != "" && !readLabels(s, l) && before == len(s.seen) {
+		s.readLonePackage(strings.Trim(l.text, "-*` "))
+	}
+}
+
+// readColumns reads a row of a table whose heading holds the labels.
+func (s *scanner) readColumns(row string) bool {
+	switch {
+	case !strings.Contains(row, "|"):
+		s.columns = nil
+		return false
+	case strings.Trim(row, "|-:+= ") == "":
+		return true
+	case s.columns != nil && len(s.columns) == len(cells(row)):
+		for i, cell := range cells(row) {
+			s.readLine(s.columns[i] + ": " + cell)
+			s.waiting = nil
+		}
+		return true
+	}
+	labels := 0
+	for _, cell := range cells(row) {
+		l := newLine(cell)
+		if found, end := known().labels.longest(l.lower, l.head()); end > 0 && found.Is == "" && !text.HasDigit(cell) {
+			labels++
+		}
+	}
+	if labels < 2 || text.HasDigit(row) {
+		return false
+	}
+	s.columns = cells(row)
+	return true
+}
+
+func (s *scanner) followBanner(l line) {
+	if s.banner != nil && s.number > s.bannerEnd && (s.banner.While == "" || !strings.HasPrefix(l.text, s.banner.While)) {
+		s.banner = nil
+	}
+	for _, b := range known().Banner {
+		if strings.Contains(l.lower, b.Has) {
+			s.banner, s.bannerEnd = b, s.number+b.Lines
+		}
+	}
+}
+
+// readMessages returns the line without the messages in it.
+func (s *scanner) readMessages(l line) line {
+	for _, m := range known().Message {
+		if !strings.Contains(l.lower, m.Has) {
+			continue
+		}
+		matches := m.regexp().FindAllStringSubmatchIndex(l.text, -1)
+		for _, match := range matches {
+			expand := func(template string) string { return string(m.regexp().ExpandString(nil, template, l.text, match)) }
+			for _, f := range slices.Backward(slices.Sorted(maps.Keys(m.Facts))) { // a GPU goes before its capability
+				c := claim{fact: f, basis: cmp.Or(m.Basis, env.Observed), field: true}
+				if f == factPackage || f.isDetail() {
+					c.pkg, c.faint = pkgname.Package(expand(m.Package)), m.IfNamed
+				}
+				if c.value = messageValue(f, expand(m.Facts[f])); c.value != "" {
+					s.add(c)
+				}
+			}
+		}
+		if m.Basis != env.Mentioned { // the rest of a path must still look like one
+			l = l.without(matches)
+		}
+	}
+	return l
+}
+
+func messageValue(f fact, written string) string {
+	if f == factPackage && strings.HasPrefix(written, ">=") {
+		return written
+	}
+	if read := valueReaders[f]; read != nil {
+		value, _ := read(lowerASCII(written))
+		return value
+	}
+	if f == factGPU {
+		if found := findGPUs(newLine(written), 0); len(found) > 0 {
+			return written[found[0].start:found[0].end]
+		}
+		return ""
+	}
+	return written
+}
+
+// readLonePackage reads a line that is a requirement with no exact version, and reports one that is malformed.
+func (s *scanner) readLonePackage(content string) {
+	name, rest := pkgspec.CutName(content)
+	if rest = strings.TrimSpace(rest); !pkgspec.IsName(name) || rest != "" && strings.IndexByte("=<>~", rest[0]) < 0 {
+		return
+	}
+	pkg := pkgname.Package(name)
+	if !pkgname.Watched(pkg) || pkgname.IsMachinePart(pkg) {
+		return
+	}
+	switch r, err := pkgspec.Parse(content); {
+	case err != nil && strings.HasPrefix(rest, "==") && text.HasDigit(rest):
+		cause := "cannot read " + secrets.Excerpt(content) + " as a package"
+		s.problems = append(s.problems, env.Problem{Subject: pkg, Cause: cause, Source: s.origin(s.number, "").Source})
+	case err == nil && r.Range != "":
+		s.add(claim{fact: factPackage, pkg: pkg, value: r.Range, basis: env.Declared, faint: true})
+	case rest == "" && strings.Contains(pkg, "-") && known().listsPackage(pkg):
+		s.add(claim{fact: factPackage, pkg: pkg, basis: env.Typed, faint: true})
+	}
+}

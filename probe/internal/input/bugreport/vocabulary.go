@@ -1,0 +1,107 @@
+package bugreport
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"sync"
+
+	"envcheck/internal/dataset"
+	"envcheck/probe/env"
+)
+
+// vocabulary is data/probe/labels.toml.
+type vocabulary struct {
+	Packages, Fillers, Units         []string
+	Advice, Verdicts, Neutral, Turns []string
+	NoCUDA                           []string `toml:"no_cuda"`
+	Noise                            []*pattern
+	Label                            []*label
+	Banner                           []*banner
+	Message                          []*message
+	Majors                           map[fact][2]int
+	Answers, Installers              map[string]string
+	GPU                              struct{ Brands, Variants, Before, After, Past []string }
+
+	labels  phrases[*label]
+	fillers phrases[bool]
+	moods   phrases[mood]
+}
+
+type label struct {
+	Fact      fact
+	Say       []string
+	Package   string
+	Basis     env.Basis
+	Is        string
+	Framework bool
+	// Compiled is the package that holds a framework's compiled code, where that is another.
+	Compiled string
+	// Ambiguous marks an everyday word, which counts only with a capital or under a label.
+	Ambiguous bool
+	// GPUPackage is what people mean by this name on a machine with CUDA, in the releases before GPUBefore.
+	GPUPackage string `toml:"gpu_package"`
+	GPUBefore  string `toml:"gpu_before"`
+}
+
+type banner struct {
+	Has, While, Package string
+	Lines               int
+	Relabel             map[fact]fact
+}
+
+type message struct {
+	pattern
+	Package string
+	Basis   env.Basis
+	Facts   map[fact]string
+	IfNamed bool `toml:"if_named"`
+}
+
+// pattern is compiled when a line first has its keyword.
+type pattern struct {
+	Has, Pattern string
+	once         sync.Once
+	compiled     *regexp.Regexp
+}
+
+func (p *pattern) regexp() *regexp.Regexp {
+	p.once.Do(func() { p.compiled = regexp.MustCompile(p.Pattern) })
+	return p.compiled
+}
+
+var known = sync.OnceValue(func() *vocabulary {
+	v := &vocabulary{}
+	dataset.Decode("probe/labels.toml", v)
+	for _, l := range v.Label {
+		v.labels.add(l, l.Say)
+	}
+	v.fillers.add(true, v.Fillers)
+	v.moods.add(advice, v.Advice)
+	v.moods.add(verdict, v.Verdicts)
+	v.moods.add(neutral, v.Neutral)
+	v.moods.add(turn, v.Turns)
+	return v
+})
+
+func (v *vocabulary) isFramework(name string) bool {
+	return slices.ContainsFunc(v.Label, func(l *label) bool { return l.Framework && l.Package == name })
+}
+
+// compiledPart returns the package that loads a framework's libraries.
+func (v *vocabulary) compiledPart(name string) string {
+	if i := slices.IndexFunc(v.Label, func(l *label) bool { return l.Package == name && l.Compiled != "" }); i >= 0 {
+		return v.Label[i].Compiled
+	}
+	return name
+}
+
+func (v *vocabulary) listsPackage(name string) bool {
+	return slices.ContainsFunc(v.Packages, func(pattern string) bool {
+		if pattern[0] != name[0] {
+			return false
+		}
+		matches, _ := path.Match(pattern, name)
+		return matches
+	})
+}

@@ -1,0 +1,154 @@
+package manifest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"envcheck/internal/pep503"
+	"envcheck/probe/internal/pkgname"
+	"envcheck/probe/internal/pkgspec"
+)
+
+type poetrySettings struct {
+	Dependencies map[string]any
+	Dev          map[string]any `toml:"dev-dependencies"`
+	Extras       map[string][]string
+	Group        map[string]struct {
+		Optional     bool
+		Dependencies map[string]any
+	}
+	Source []struct{ Name, URL, Priority string }
+}
+
+// readPoetry reads [tool.poetry], and returns the Pythons that it allows.
+func (r *pyprojectReader) readPoetry() string {
+	poetry := r.Tool.Poetry
+	for _, index := range poetry.Source {
+		// Poetry asks a supplemental source only for what the others lack.
+		if r.named[index.Name] = index.URL; index.Priority != "explicit" && index.Priority != "supplemental" {
+			r.addIndexes(index.URL)
+		}
+	}
+	for extra := range poetry.Extras {
+		r.require(extra)
+	}
+	optional := extraMarkers(poetry.Extras)
+	r.readPoetryTable("", poetry.Dependencies, optional)
+	r.readPoetryTable("", poetry.Dev, optional)
+	for _, name := range slices.Sorted(maps.Keys(poetry.Group)) {
+		set := ""
+		if poetry.Group[name].Optional {
+			set = pep503.Normalize(name)
+		}
+		r.readPoetryTable(set, poetry.Group[name].Dependencies, optional)
+	}
+	return field(poetry.Dependencies, pythonName)
+}
+
+func (r *pyprojectReader) readPoetryTable(set string, dependencies map[string]any, optional map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(dependencies)) {
+		if name == pythonName {
+			continue
+		}
+		for _, value := range oneOrMany(dependencies[name]) {
+			table, isTable := value.(map[string]any)
+			constraint, isText := value.(string)
+			if !isTable && !isText {
+				constraint = "?" // a number, which Poetry refuses too
+			}
+			constraint = cmp.Or(constraint, field(table, "version"))
+			from := r.location(name, table, field(table, "source"))
+			from.marker = allOf(field(table, "markers"), pythonMarker(field(table, pythonName)), platformMarker(field(table, "platform")))
+			e, err := pipEntry(name+" "+poetryRange(constraint), from.Origin)
+			if err != nil {
+				r.err = cmp.Or(r.err, r.skip(from.Source, name+" "+constraint, err))
+				continue
+			}
+			located := len(from.Indexes) > 0 || from.FromSource
+			// Beside [project], a table with no version only says where a package comes from.
+			if located && constraint == "" && len(r.Project.Dependencies)+len(r.Project.Extras) > 0 && set == "" {
+				r.sources[from.Name] = append(r.sources[from.Name], from)
+				continue
+			}
+			from.supply(&e.Package)
+			if e.marker = from.marker; table["optional"] == true {
+				e.marker = allOf(e.marker, cmp.Or(optional[pkgname.Package(name)], "extra != '"+defaultChoice+"'"))
+			}
+			for _, extra := range oneOrMany(table["extras"]) {
+				if extra, ok := extra.(string); ok {
+					e.Extras = append(e.Extras, pep503.Normalize(extra))
+				}
+			}
+			r.sets[set] = append(r.sets[set], e)
+		}
+	}
+}
+
+func platformMarker(platform string) string {
+	if platform == "" {
+		return ""
+	}
+	return "sys_platform == '" + platform + "'"
+}
+
+func pythonMarker(constraint string) string {
+	var markers []string
+	for clause := range strings.SplitSeq(poetryRange(constraint), ",") {
+		version := strings.TrimLeft(clause, "=<>!~")
+		variable := "python_version "
+		if strings.Count(version, ".") > 1 {
+			variable = "python_full_version "
+		}
+		if clause != "" {
+			markers = append(markers, variable+clause[:len(clause)-len(version)]+" '"+version+"'")
+		}
+	}
+	return allOf(markers...)
+}
+
+// poetryRange turns Poetry's ^, ~ and bare versions into a PEP 440 specifier. That has no "or", so with one it allows all.
+func poetryRange(constraint string) string {
+	if strings.Contains(constraint, "|") {
+		return ""
+	}
+	var clauses []string
+	operator := ""
+	for word := range strings.FieldsFuncSeq(constraint, func(r rune) bool { return r == ',' || r == ' ' }) {
+		version := strings.TrimLeft(word, "^~=<>!")
+		if operator += word[:len(word)-len(version)]; version == "" {
+			continue
+		}
+		public, _, _ := strings.Cut(version, "+")
+		switch {
+		case version == "*":
+		case operator == "^", operator == "~":
+			clauses = append(clauses, ">="+public, "<"+upperBound(public, operator == "^"))
+		case operator == "", operator == "=":
+			clauses = append(clauses, "=="+version)
+		default:
+			clauses = append(clauses, operator+version)
+		}
+		operator = ""
+	}
+	return strings.Join(clauses, ",") + operator
+}
+
+// upperBound raises the first part that is not zero for ^, and the minor part for ~.
+func upperBound(version string, caret bool) string {
+	parts := strings.Split(strings.Trim(version[:len(version)-len(strings.TrimLeft(version, "0123456789."))], "."), ".")
+	if !pkgspec.IsDotted(strings.Join(parts, ".")) {
+		return version
+	}
+	raised := min(1, len(parts)-1)
+	if caret {
+		raised = slices.IndexFunc(parts[:len(parts)-1], func(part string) bool { return part != "0" })
+		if raised < 0 {
+			raised = len(parts) - 1
+		}
+	}
+	number, _ := strconv.Atoi(parts[raised])
+	return strings.Join(append(parts[:raised], strconv.Itoa(number+1)), ".")
+}

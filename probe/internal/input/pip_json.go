@@ -1,0 +1,41 @@
+package input
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"envcheck/probe/env"
+)
+
+type pipEntry struct {
+	Name, Version, Location, Installer string
+
+	Editable string `json:"editable_project_location"`
+}
+
+// readPipJSON reads the list of names and versions that pip and uv print.
+func readPipJSON(d Document) (env.Environment, error) {
+	start := jsonStart(d)
+	if start < 0 || d.Text[start] != '[' {
+		return env.Environment{}, errOtherFormat
+	}
+	var whole json.RawMessage
+	if err := decodeJSON(d, start, &whole); err != nil {
+		return env.Environment{}, err
+	}
+	if strings.Contains(d.Text, "{") && !strings.Contains(d.Text, `"version"`) {
+		return env.Environment{}, errOtherFormat
+	}
+	l := &listing{Document: d}
+	readJSONList(l, start, func(line int, e pipEntry) bool {
+		r, ok := listed(e.Name, e.Version, cmp.Or(e.Editable, e.Location))
+		if ok {
+			l.add(line, r)
+			l.inConda = l.inConda || e.Installer == string(env.Conda)
+		}
+		return ok
+	})
+	l.settleInstaller()
+	return l.environment()
+}

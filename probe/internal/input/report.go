@@ -1,0 +1,67 @@
+package input
+
+import (
+	"fmt"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/facts"
+	"envcheck/probe/internal/pkgname"
+)
+
+// Report is the name of envcheck's own format.
+const Report = "envcheck JSON report"
+
+const newestSchema = 1
+
+// readReport reads back the environment of a report. Its findings are left: each check works them out again.
+func readReport(d Document) (env.Environment, error) {
+	start := jsonStart(d)
+	if start < 0 || d.Text[start] != '{' || !strings.Contains(d.Text, `"schema"`) {
+		return env.Environment{}, errOtherFormat
+	}
+	// The schema comes first, since a newer one may give the other fields other types.
+	var head struct{ Schema *int }
+	switch err := decodeJSON(d, start, &head); {
+	case err != nil:
+		return env.Environment{}, err
+	case head.Schema == nil:
+		return env.Environment{}, errOtherFormat
+	case *head.Schema > newestSchema:
+		return env.Environment{}, fmt.Errorf("%s: the report has schema %d, and this envcheck reads schema %d: upgrade envcheck",
+			d.Name, *head.Schema, newestSchema)
+	case *head.Schema < 1:
+		return env.Environment{}, fmt.Errorf("%s: there is no schema %d", d.Name, *head.Schema)
+	}
+	var report struct {
+		Environment *env.Environment `json:"environment"`
+	}
+	if err := decodeJSON(d, start, &report); err != nil {
+		return env.Environment{}, err
+	}
+	if report.Environment == nil {
+		return env.Environment{}, fmt.Errorf(`%s: the report has no "environment"; make one with envcheck --format json`, d.Name)
+	}
+	e := *report.Environment
+	if err := facts.Check(&e); err != nil {
+		return env.Environment{}, fmt.Errorf("%s: environment.%w", d.Name, err)
+	}
+	for i, p := range e.Packages {
+		e.Packages[i].Name = pkgname.Package(p.Name)
+	}
+	return e, showUnlessHidden(d, start, e.GPUs)
+}
+
+// showUnlessHidden makes a GPU visible where the report leaves that out: an unknown fact must cause no error.
+func showUnlessHidden(d Document, start int, gpus []env.GPU) error {
+	var report struct {
+		Environment struct{ GPUs []struct{ Visible *bool } }
+	}
+	if err := decodeJSON(d, start, &report); err != nil {
+		return err
+	}
+	for i, gpu := range report.Environment.GPUs {
+		gpus[i].Visible = gpu.Visible == nil || *gpu.Visible
+	}
+	return nil
+}

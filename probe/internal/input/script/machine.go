@@ -1,0 +1,116 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/input/baseimage"
+	"envcheck/probe/internal/pkgspec"
+	"envcheck/probe/internal/text"
+)
+
+// apt follows the system's package manager.
+func (c *command) apt(args []word) {
+	o := parseOptions(args, "-o -t -c")
+	if o.verb() != "install" {
+		return
+	}
+	for _, w := range o.rest {
+		name, version, _ := strings.Cut(w.text, "=")
+		switch {
+		case strings.HasPrefix(name, "python"):
+			version, _, _ = strings.Cut(strings.TrimPrefix(name, "python"), "-")
+			c.systemPackagePython(w.with(version))
+		case strings.HasPrefix(name, "libcudnn"), strings.HasPrefix(name, "cudnn"):
+			major, _, _ := strings.Cut(name[strings.Index(name, "cudnn")+len("cudnn"):], "-")
+			version, _, _ = strings.Cut(version, "-")
+			if version = strings.TrimRight(version, ".*"); pkgspec.IsDotted(version) {
+				c.useCuDNN(w.with(version))
+			} else if old := c.facts.CuDNN; pkgspec.IsDotted(major) && (old == nil || !strings.HasPrefix(old.Version+".", major+".")) {
+				c.useCuDNN(w.with(major))
+			}
+		case strings.HasPrefix(name, "cuda-"):
+			c.cudaPackage(w.with(name))
+		}
+	}
+}
+
+// cudaPackage follows cuda-toolkit-X-Y and those of its parts that hold the compiler or the runtime.
+func (c *command) cudaPackage(w word) {
+	part := strings.TrimRight(w.text, "0123456789-."+Unknown)
+	version := strings.ReplaceAll(strings.TrimPrefix(w.text[len(part):], "-"), "-", ".")
+	compiles := slices.Contains([]string{"cuda", "cuda-toolkit", "cuda-nvcc", "cuda-compiler", "cuda-minimal-build"}, part)
+	runs := slices.Contains([]string{"cuda-runtime", "cuda-cudart", "cuda-libraries"}, part)
+	old := c.facts.Toolkit
+	switch {
+	case !compiles && !runs:
+	case !w.known():
+		c.unreadable(w)
+	case !pkgspec.IsDotted(version):
+	case old != nil && text.Minor(old.Version) == version:
+		c.facts.Toolkit = &env.Toolkit{Version: old.Version, RuntimeOnly: old.RuntimeOnly && !compiles, Origin: old.Origin}
+	default:
+		c.facts.Toolkit, c.understood = &env.Toolkit{Version: version, RuntimeOnly: !compiles, Origin: c.origin(w)}, true
+		if old != nil {
+			c.facts.Toolkit.Basis = env.Mentioned // both are there now, and either may load
+		}
+	}
+}
+
+func (c *command) useCuDNN(version word) {
+	c.facts.CuDNN, c.understood = &env.Component{Version: version.text, Origin: c.origin(version)}, true
+}
+
+// module follows Environment Modules and Lmod.
+func (c *command) module(name string, args []word) {
+	o := parseOptions(args, "")
+	if name == "module" && !slices.Contains([]string{"load", "add", "swap", "switch"}, o.verb()) {
+		return
+	}
+	for _, w := range o.rest {
+		parts := strings.Split(strings.ToLower(w.text), "/")
+		if len(parts) < 2 {
+			continue
+		}
+		last := parts[len(parts)-1]
+		version := strings.TrimSuffix(last[:len(last)-len(strings.TrimLeft(last, "0123456789."))], ".")
+		has := func(name string) bool { return slices.Contains(parts[:len(parts)-1], name) }
+		switch {
+		case !pkgspec.IsDotted(version):
+			if !w.known() {
+				c.unreadable(w)
+			}
+		case has("cudnn"):
+			// Some sites put the CUDA version first, or both in one name.
+			if c.useCuDNN(w.with(version)); version != last && !strings.Contains(last, "cuda") {
+				c.facts.CuDNN.Basis = env.Mentioned
+			}
+		case has("cuda"), has("cudatoolkit"):
+			c.facts.Toolkit, c.understood = &env.Toolkit{Version: version, Origin: c.origin(w)}, true
+		case has("gcc"):
+			c.facts.GCC, c.understood = &env.Component{Version: version, Origin: c.origin(w)}, true
+		case has("python"):
+			c.selectPython(w.with(version))
+		}
+	}
+}
+
+// container follows docker run and pull. Of their many flags none takes an image's name, so the image is known by its look.
+func (c *command) container(args []word) {
+	verb := slices.IndexFunc(args, func(w word) bool {
+		return slices.Contains([]string{"run", "pull", "create", "exec", "shell"}, w.text)
+	})
+	if verb < 0 {
+		return
+	}
+	for i, w := range args[verb+1:] {
+		ref := strings.TrimPrefix(w.text, "docker://")
+		if _, known := baseimage.Lookup(ref, env.Origin{}); known && strings.ContainsAny(ref, ":/") && !strings.HasPrefix(ref, "/") {
+			c.StartFrom(ref, c.origin(w))
+			c.active, c.target = "", ""
+			c.run(args[verb+i+2:])
+			return
+		}
+	}
+}

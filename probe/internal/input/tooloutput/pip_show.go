@@ -1,0 +1,67 @@
+package tooloutput
+
+import (
+	"slices"
+	"strings"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/pkgspec"
+	"envcheck/probe/internal/text"
+)
+
+var showLabels = []string{
+	"Summary", "Home-page", "Author", "Author-email", "License", "License-Expression", "Location", "Requires", "Required-by",
+	"Editable project location", "Metadata-Version", "Installer",
+}
+
+// readPipShow reads the packages of one or more calls in a row.
+func readPipShow(d *page, first int) (env.Environment, int, bool) {
+	var e env.Environment
+	versionLine := -1
+	addPackage := func(i int) bool {
+		name, ok := d.after(i, "Name:")
+		if !ok {
+			return false
+		}
+		version, ok := d.after(d.next(i), "Version:")
+		if !ok || !pkgspec.IsName(name) || !pkgspec.IsListedVersion(version) {
+			return false
+		}
+		versionLine = d.next(i)
+		e.Packages = append(e.Packages, d.seenByPip(name, version, versionLine))
+		return true
+	}
+	if !addPackage(first) {
+		return e, 0, false
+	}
+	last := d.extend(first, func(i int) bool {
+		label, value, _ := field(d.at(i))
+		switch p := &e.Packages[len(e.Packages)-1]; label {
+		case "Editable project location":
+			p.FromSource = true
+		case "Location":
+			d.addSitePackages(&e, value, i)
+		}
+		return i == versionLine || d.at(i) == "---" || slices.Contains(showLabels, label) || addPackage(i)
+	})
+	return e, last, true
+}
+
+// seenByPip is a package that pip reports. Pip sees conda's too, but only a wheel has a local version.
+func (d *page) seenByPip(name, version string, i int) env.Package {
+	p := pkgspec.Pinned(name, version)
+	if p.Origin = d.origin(i, env.Installed); p.Local != "" {
+		p.Installer = env.Pip
+	}
+	return p
+}
+
+// addSitePackages takes what the folder of a package shows of Python and the platform.
+func (d *page) addSitePackages(e *env.Environment, folder string, i int) {
+	if version := text.NumbersAfter(folder, "/lib/python"); strings.Contains(version, ".") && e.Python == nil {
+		e.Python = &env.Component{Version: version, Origin: d.origin(i, env.Installed)}
+	}
+	if strings.Contains(strings.ToLower(folder), `\site-packages`) && e.Platform == nil {
+		e.Platform = &env.Platform{OS: "windows", Origin: d.origin(i, env.Installed)}
+	}
+}

@@ -1,0 +1,128 @@
+// Package smoke runs a little real work on each GPU, in a child Python.
+package smoke
+
+import (
+	"context"
+	_ "embed" // for the harness
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"envcheck/internal/dataset"
+	"envcheck/probe/env"
+	"envcheck/probe/internal/host"
+	"envcheck/probe/internal/host/subprocess"
+)
+
+//go:embed harness.py
+var harness string
+
+// framework is a row of data/probe/smoke.toml.
+type framework struct {
+	Package, Import, Devices string
+	// Variants are patterns for its other distribution names.
+	Variants []string
+	Step     []struct{ Name, Code string }
+}
+
+func (f framework) is(p env.Package) bool {
+	return !p.Shadowed && (p.Name == f.Package || slices.ContainsFunc(f.Variants, func(pattern string) bool {
+		matches, _ := path.Match(pattern, p.Name)
+		return matches
+	}))
+}
+
+func frameworks() []framework {
+	var file struct{ Framework []framework }
+	dataset.Decode("probe/smoke.toml", &file)
+	return file.Framework
+}
+
+// Test says how to run the smoke tests.
+type Test struct {
+	Host        *host.Host
+	Interpreter string
+	// Limit is the time that one framework has for all GPUs.
+	Limit time.Duration
+	// Starting is called with each framework's name.
+	Starting func(pkg string)
+}
+
+// Run tests each installed framework that has a test. It returns at least one outcome.
+func (t Test) Run(ctx context.Context, installed []env.Package) []env.Smoke {
+	var outcomes []env.Smoke
+	var testable []string
+	for _, f := range frameworks() {
+		testable = append(testable, f.Package)
+		i := slices.IndexFunc(installed, f.is)
+		if i >= 0 {
+			t.Starting(f.Package)
+			outcomes = append(outcomes, t.onEveryDevice(ctx, f, installed[i].Path)...)
+		}
+	}
+	if len(outcomes) == 0 {
+		return []env.Smoke{{Skipped: "it needs one of " + strings.Join(testable, ", ") + ", and none is installed"}}
+	}
+	return outcomes
+}
+
+// onEveryDevice needs one child where all is well. A failure spoils its process, so the next device gets a new one.
+func (t Test) onEveryDevice(ctx context.Context, f framework, folder string) []env.Smoke {
+	ctx, cancel := context.WithTimeout(ctx, t.Limit)
+	defer cancel()
+	plan, _ := json.Marshal(f) // strings always encode
+	child := childHost(t.Host, folder)
+
+	var outcomes []env.Smoke
+	add := func(outcome env.Smoke) {
+		outcome.Package = f.Package
+		outcomes = append(outcomes, outcome)
+	}
+	for next := 0; ; {
+		stdout, err := subprocess.Output(ctx, child, t.Interpreter, "-B", "-c", harness, string(plan), strconv.Itoa(next))
+		log := readLog(stdout)
+		for ; next < log.finished(); next++ {
+			add(env.Smoke{Device: &log.Devices[next]})
+		}
+		switch {
+		case log.Done:
+			return outcomes
+		case log.Skip != "":
+			add(env.Smoke{Skipped: log.Skip})
+			return outcomes
+		}
+		failed := env.Smoke{Device: log.current(), Failure: log.failure(err, t.Limit)}
+		add(failed)
+		if next++; failed.Device == nil || next >= len(log.Devices) {
+			return outcomes
+		}
+		if ctx.Err() != nil {
+			for ; next < len(log.Devices); next++ {
+				add(env.Smoke{Device: &log.Devices[next], Skipped: fmt.Sprintf("the limit of %s had passed", t.Limit)})
+			}
+			return outcomes
+		}
+	}
+}
+
+// childHost keeps the working directory off sys.path, unless it is the folder that the framework is installed in.
+func childHost(h *host.Host, folder string) *host.Host {
+	child := *h
+	child.Vars = maps.Clone(h.Vars)
+	child.Vars["PYTHONSAFEPATH"] = "1"
+	here, _ := h.FS.Resolve(h.Dir)
+	isHere := func(entry string) bool {
+		resolved, err := h.FS.Resolve(h.Abs(entry))
+		return err == nil && resolved == here
+	}
+	if folder == "" || !isHere(folder) {
+		child.Vars["PYTHONPATH"] = strings.Join(slices.DeleteFunc(h.List("PYTHONPATH"), isHere), string(filepath.ListSeparator))
+	}
+	return &child
+}

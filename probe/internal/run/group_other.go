@@ -1,8 +1,0 @@
-//go:build !unix
-
-package run
-
-import "os/exec"
-
-// isolate leaves the default in place, which kills the program alone: there are no process groups here.
-func isolate(*exec.Cmd) {}

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package run
-
-func tether(int) (release func()) { return func() {} }
