@@ -11,6 +11,7 @@ import (
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input"
 	"envcheck/probe/internal/input/document"
+	"envcheck/probe/internal/input/savedreport"
 	"envcheck/probe/internal/text"
 )
 
@@ -84,20 +85,15 @@ func read(name string, r io.Reader, o ReadOptions, files *document.Files) (Input
 	if err != nil {
 		return Input{}, input.Refuse(name, err)
 	}
-	d := input.Document{Name: name, Text: clean, Platform: platform, Python: o.Python, Environment: o.Environment, BuildArgs: o.BuildArgs}
+	d := document.Document{Name: name, Text: clean, Platform: platform, Python: o.Python, Environment: o.Environment, BuildArgs: o.BuildArgs}
 	if files != nil {
-		d.Include = func(from, name string) (input.Document, error) {
-			included := d
-			var err error
-			included.Name, included.Text, err = files.Read(from, name)
-			return included, err
-		}
+		d.Include = files.Read
 	}
 	format, e, err := input.Read(d)
 	if err != nil {
 		return Input{}, err
 	}
-	return Input{Name: name, Format: format, Report: format == input.Report, Environment: e}, nil
+	return Input{Name: name, Format: format, Report: format == savedreport.Format, Environment: e}, nil
 }
 
 func unreadable(name string, err error) error {

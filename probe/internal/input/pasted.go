@@ -3,176 +3,43 @@ package input
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/bugreport"
 	"envcheck/probe/internal/input/document"
+	"envcheck/probe/internal/input/listing"
 	"envcheck/probe/internal/input/tooloutput"
-	"envcheck/probe/internal/pkgname"
-	"envcheck/probe/internal/pkgspec"
+	"envcheck/probe/internal/secrets"
 	"envcheck/probe/internal/text"
 )
 
 const pastedFormats = "the output of collect_env, nvidia-smi, nvcc or pip show, an install log, or a " + bugreport.Format +
 	` with versions such as "torch 2.1.0"`
 
-// errMixed is a listing's answer where its other lines hold facts too, which makes the whole a pasted report.
-var errMixed = errors.New("more than a listing")
-
-// maxPastedMiB bounds the time of the slowest reader, which tries every label on every line.
-const maxPastedMiB = 4
-
 // readPasted returns the name of the format too, since a report may be just one tool's output.
-func readPasted(d Document) (string, env.Environment, error) {
-	if len(d.Text) > maxPastedMiB<<20 {
+func readPasted(d document.Document) (string, env.Environment, error) {
+	if len(d.Text) > document.MaxPastedMiB<<20 {
 		return "", env.Environment{}, fmt.Errorf("%s: larger than %d MiB, which is the limit for a pasted report or a tool's output; "+
-			"envcheck explain reads a log of any size", d.Name, maxPastedMiB)
+			"envcheck explain reads a log of any size", d.Name, document.MaxPastedMiB)
 	}
-	format, e, ok := bugreport.Read(d.Name, d.Text, func(rest string) []document.Fragment {
-		return findListings(Document{Name: d.Name, Text: rest})
-	})
+	format, e, ok := bugreport.Read(d.Name, d.Text, func(rest string) []document.Fragment { return listing.Find(d.Name, rest) })
 	if err := tooloutput.Malformed(d.Name, d.Text); err != nil {
 		return "", env.Environment{}, err
 	}
 	switch {
 	case !ok:
 		return "", env.Environment{}, Refuse(d.Name, errors.New("not a format that envcheck reads"+firstLine(d)))
-	case len(e.Packages)+len(e.Problems) > maxEntries:
-		return "", env.Environment{}, d.errTooMany()
+	case len(e.Packages)+len(e.Problems) > document.MaxEntries:
+		return "", env.Environment{}, d.TooMany()
 	}
 	return format, e, nil
 }
 
-// rowKind is a format whose rows may stand among other text.
-type rowKind struct {
-	format string
-	// sure takes a row anywhere, and loose one that follows a heading or another row.
-	sure, loose rowParser
-	isPips      bool
-}
-
-var rowKinds = []rowKind{
-	{"conda list --explicit", explicitRow, explicitRow, false},
-	{"conda list --export", condaPinRow, condaPinRow, false},
-	{"pip freeze", pinRow, pinRow, true},
-	{"pip list", fullPipRow, pipRow, true},
-	{"conda list", builtCondaRow, unmistakableCondaRow, false},
-}
-
-func condaPinRow(line string) (pkgspec.Requirement, bool) {
-	return pkgspec.CondaPin(strings.TrimPrefix(line, "- "))
-}
-
-// pinRow leaves "torch==1.7" to the reader of labels, since pip prints versions in full.
-func pinRow(line string) (pkgspec.Requirement, bool) {
-	if !strings.Contains(line, "==") && !strings.Contains(line, " @ ") {
-		return pkgspec.Requirement{}, false
-	}
-	r, ok := (&freezeParser{}).row(strings.TrimPrefix(line, "- "))
-	return r, ok && !isShortened(r)
-}
-
-func fullPipRow(line string) (pkgspec.Requirement, bool) {
-	r, ok := unmistakablePipRow(line)
-	return r, ok && !isShortened(r)
-}
-
-func isShortened(r pkgspec.Requirement) bool {
-	return strings.Count(r.Version, ".") == 1 && r.Build == "" && pkgname.Watched(r.Name)
-}
-
-// builtCondaRow refuses a padded table of labels, whose third column is a unit or a remark.
-func builtCondaRow(line string) (pkgspec.Requirement, bool) {
-	r, ok := unmistakableCondaRow(line)
-	return r, ok && (r.Installer == env.Pip || strings.ContainsAny(r.Build, "_0123456789") || r.Channel != "")
-}
-
-// run is a listing inside other text.
-type run struct {
-	*listing
-	kind        *rowKind
-	first, last int
-	headed      bool
-}
-
-// findListings returns the runs of rows that have a GPU package in them or a listing's heading above them.
-func findListings(d Document) []document.Fragment {
-	var found []document.Fragment
-	var current *run
-	heading, headingLine := "", 0
+func firstLine(d document.Document) string {
 	for number, line := range text.Lines(d.Text) {
-		kind, r := recogniseRow(line, current)
-		if current != nil && kind != current.kind {
-			found, current = current.appendTo(found), nil
-		}
-		switch {
-		case kind != nil && current == nil:
-			current = &run{listing: &listing{Document: d}, kind: kind, first: number, headed: heading != ""}
-			current.readHeading(headingLine, heading)
-			fallthrough
-		case kind != nil:
-			current.add(number, r)
-			current.last, heading = number, ""
-		case isListingHeading(line) && !strings.Contains(heading, "packages in environment"):
-			heading, headingLine = line, number
-		case !isChatter(line):
-			heading = ""
+		if !document.IsChatter(line) {
+			return fmt.Sprintf(" (line %d is %s)", number, secrets.Excerpt(line))
 		}
 	}
-	if current != nil {
-		found = current.appendTo(found)
-	}
-	return found
-}
-
-func isListingHeading(line string) bool {
-	return isColumnHeading(line, "Package") || strings.Contains(line, "packages in environment") ||
-		strings.HasPrefix(line, "# platform:") || strings.HasSuffix(line, " freeze")
-}
-
-func recogniseRow(line string, current *run) (*rowKind, pkgspec.Requirement) {
-	const mostFields = 6
-	if strings.Count(line, " ") > mostFields && !strings.Contains(line, "  ") || !strings.ContainsAny(line, "0123456789@") {
-		return nil, pkgspec.Requirement{}
-	}
-	if current != nil {
-		if r, ok := parseRow(line, current.kind.loose); ok && !isTyped(line, r) {
-			return current.kind, r
-		}
-	}
-	for i, kind := range rowKinds {
-		if r, ok := parseRow(line, kind.sure); ok && !isTyped(line, r) {
-			return &rowKinds[i], r
-		}
-	}
-	return nil, pkgspec.Requirement{}
-}
-
-// isTyped reports whether a line has the shape of a row, but is none that pip prints: "cuda==11.1", "PyTorch  1.7.0".
-func isTyped(line string, r pkgspec.Requirement) bool {
-	if r.Build != "" || r.URL != "" {
-		return false
-	}
-	name, _ := pkgspec.CutName(strings.TrimPrefix(line, "- "))
-	isVariable := strings.Contains(name, "_") && name == strings.ToUpper(name)
-	return isVariable || strings.EqualFold(name, "py"+r.Name) || pkgname.IsMachinePart(r.Name)
-}
-
-func (r *run) appendTo(found []document.Fragment) []document.Fragment {
-	// A few pins may be typed, or taken by grep from a conda environment.
-	const whole = 12
-	if !r.headed && !slices.ContainsFunc(r.found.Packages, func(p env.Package) bool { return pkgname.Watched(p.Name) }) && r.found.Python == nil {
-		return found
-	}
-	if r.kind.isPips {
-		r.inConda = r.inConda || !r.headed && r.rows < whole
-		r.settleInstaller()
-	}
-	r.settlePlatform()
-	if r.stated == nil && r.found.Platform != nil {
-		r.found.Platform.Basis = env.Declared // what a package implies yields to what the reporter says
-	}
-	return append(found, document.Fragment{Format: r.kind.format, First: r.first, Last: r.last, Facts: r.found})
+	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/input/script"
 )
 
@@ -48,16 +49,16 @@ func declared(e env.Environment) string {
 	return strings.Join(facts, " ")
 }
 
-func withFiles(content string) Document {
+func withFiles(content string) document.Document {
 	files := map[string]string{
 		"req/gpu.txt":     "torch==2.1.0\n",
 		"environment.yml": "name: lab\ndependencies:\n  - python=3.9.18\n  - pytorch=2.0.1\n",
 	}
-	return Document{Name: "f", Text: content + "\n", Include: func(_, name string) (Document, error) {
+	return document.Document{Name: "f", Text: content + "\n", Include: func(_, name string) (string, string, error) {
 		if files[name] == "" {
-			return Document{}, fs.ErrNotExist
+			return "", "", fs.ErrNotExist
 		}
-		return Document{Name: name, Text: files[name]}, nil
+		return name, files[name], nil
 	}}
 }
 

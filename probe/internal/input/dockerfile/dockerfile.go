@@ -16,6 +16,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/facts"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/input/script"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
@@ -54,10 +55,10 @@ type stage struct {
 	setAt map[string]int
 }
 
-// Read returns the facts of one stage. For a text that is no Dockerfile it returns install.ErrOtherFormat.
+// Read returns the facts of one stage. For a text that is no Dockerfile it returns document.ErrOtherFormat.
 func Read(in *script.Input, source string, o Options) (env.Environment, error) {
 	if !isDockerfile(source) {
-		return env.Environment{}, script.ErrOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	if len(source) > script.MaxSize {
 		return env.Environment{}, in.TooLarge()

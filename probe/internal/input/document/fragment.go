@@ -1,4 +1,3 @@
-// Package document holds what the readers of files share.
 package document
 
 import "envcheck/probe/env"

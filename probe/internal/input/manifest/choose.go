@@ -143,11 +143,11 @@ func (d *manifest) namedEnvironment(choices []string, onlyOne bool) ([]string, e
 	var active []string
 	for name := range strings.SplitSeq(d.Environment, ",") {
 		if active = append(active, pep503.Normalize(strings.TrimSpace(name))); !slices.Contains(choices, active[len(active)-1]) {
-			return nil, fmt.Errorf("%s: --env %s: there is no such environment, extra or group; it has %s", d.name, secrets.Excerpt(name), list(choices))
+			return nil, fmt.Errorf("%s: --env %s: there is no such environment, extra or group; it has %s", d.Name, secrets.Excerpt(name), list(choices))
 		}
 	}
 	if onlyOne && len(active) > 1 {
-		return nil, fmt.Errorf("%s: --env takes one of %s", d.name, list(choices))
+		return nil, fmt.Errorf("%s: --env takes one of %s", d.Name, list(choices))
 	}
 	d.remark("checked %s, out of %s", list(active), list(choices))
 	return active, nil
@@ -184,7 +184,7 @@ func (d *manifest) choosePlatform(subdirs []string, line int) (string, error) {
 		}
 	}
 	if len(subdirs) == 0 {
-		return "", fmt.Errorf("%s: it lists no packages", d.name)
+		return "", fmt.Errorf("%s: it lists no packages", d.Name)
 	}
-	return "", fmt.Errorf("%s: it locks nothing for %s, only for %s", d.name, cmp.Or(platformName(d.Platform), "a known platform"), list(subdirs))
+	return "", fmt.Errorf("%s: it locks nothing for %s, only for %s", d.Name, cmp.Or(platformName(d.Platform), "a known platform"), list(subdirs))
 }

@@ -9,6 +9,7 @@ import (
 
 	"envcheck/internal/pep503"
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
 )
@@ -16,11 +17,11 @@ import (
 var errLocked = errors.New("it has no name and version")
 
 // PixiLock reads pixi.lock, which lists the packages of each environment on each platform.
-func PixiLock(name, content string, o Options) (env.Environment, error) {
-	if !isYAML(content, "version") || !hasLine(content, "environments:") || !hasLine(content, "packages:") {
-		return env.Environment{}, ErrOtherFormat
+func PixiLock(doc document.Document) (env.Environment, error) {
+	if !isYAML(doc.Text, "version") || !hasLine(doc.Text, "environments:") || !hasLine(doc.Text, "packages:") {
+		return env.Environment{}, document.ErrOtherFormat
 	}
-	d := newManifest(name, content, o)
+	d := &manifest{Document: doc}
 	root, err := d.parseYAML()
 	if err != nil {
 		return env.Environment{}, err
@@ -48,8 +49,8 @@ func PixiLock(name, content string, o Options) (env.Environment, error) {
 		if listed.Kind == 0 {
 			continue
 		}
-		if count += len(listed.Content); count > maxEntries {
-			return env.Environment{}, d.errTooMany()
+		if count += len(listed.Content); count > document.MaxEntries {
+			return env.Environment{}, d.TooMany()
 		}
 		f.choices, err = append(f.choices, choice), d.wantList(listed, subdir)
 		for item := range listed.items() {
@@ -62,7 +63,7 @@ func PixiLock(name, content string, o Options) (env.Environment, error) {
 		}
 	}
 	if len(f.choices) == 0 {
-		return env.Environment{}, fmt.Errorf("%s: it lists no packages", name)
+		return env.Environment{}, fmt.Errorf("%s: it lists no packages", doc.Name)
 	}
 	return d.finish(f)
 }
@@ -72,11 +73,11 @@ func pixiLocation(n node) string {
 }
 
 // CondaLock reads conda-lock.yml, and the first versions of pixi.lock, which had its shape.
-func CondaLock(name, content string, o Options) (env.Environment, error) {
-	if !isYAML(content, "version", "metadata", "package") || !hasLine(content, "content_hash:") || !hasLine(content, "package:") {
-		return env.Environment{}, ErrOtherFormat
+func CondaLock(doc document.Document) (env.Environment, error) {
+	if !isYAML(doc.Text, "version", "metadata", "package") || !hasLine(doc.Text, "content_hash:") || !hasLine(doc.Text, "package:") {
+		return env.Environment{}, document.ErrOtherFormat
 	}
-	d := newManifest(name, content, o)
+	d := &manifest{Document: doc}
 	root, err := d.parseYAML()
 	packages := root.get("package")
 	if err := cmp.Or(err, d.wantList(packages, "package")); err != nil {
@@ -85,7 +86,7 @@ func CondaLock(name, content string, o Options) (env.Environment, error) {
 	var subdirs []string
 	for record := range packages.items() {
 		if subdirs = append(subdirs, record.get("platform").Value); subdirs[len(subdirs)-1] == "" {
-			return env.Environment{}, fmt.Errorf("%s: the package has no platform", source(name, record.Line))
+			return env.Environment{}, fmt.Errorf("%s: the package has no platform", doc.Source(record.Line))
 		}
 	}
 	subdir, err := d.choosePlatform(subdirs, packages.Line)
@@ -121,7 +122,7 @@ func (d *manifest) appendLocked(entries []entry, location string, record node, i
 	}
 	if !ok {
 		if !pkgspec.IsName(name) {
-			return entries, d.skip(source(d.name, line), secrets.PublicURL(location[strings.LastIndex(location, "/")+1:]), errLocked)
+			return entries, d.skip(d.Source(line), secrets.PublicURL(location[strings.LastIndex(location, "/")+1:]), errLocked)
 		}
 		r.Package = pkgspec.Pinned(name, version)
 		r.Installer, r.Build, r.FromSource = env.Conda, record.get("build").Value, isPip
@@ -129,8 +130,8 @@ func (d *manifest) appendLocked(entries []entry, location string, record node, i
 	if isPip {
 		r.Installer = env.Pip
 	}
-	if r.Complete, r.Origin = true, d.origin(line); len(entries) >= maxEntries {
-		return nil, d.errTooMany()
+	if r.Complete, r.Origin = true, d.origin(line); len(entries) >= document.MaxEntries {
+		return nil, d.TooMany()
 	}
 	return append(entries, entry{Package: r.Package}), nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
@@ -28,7 +29,7 @@ type entry struct {
 func pipEntry(requirement string, origin env.Origin) (entry, error) {
 	r, err := pkgspec.Parse(requirement)
 	if err == nil {
-		_, err = MarkerHolds(r.Marker, Options{})
+		_, err = MarkerHolds(r.Marker, env.Platform{}, "")
 	}
 	r.Installer, r.Origin = env.Pip, origin
 	if pkgname.IsCondaBuildFolder(r.URL) {
@@ -49,8 +50,8 @@ func (d *manifest) skip(at, what string, cause error) error {
 	if pkgname.Watched(problem.Subject) {
 		return fmt.Errorf("%s: %s", at, problem.Cause)
 	}
-	if d.found.Problems = append(d.found.Problems, problem); len(d.found.Problems) > maxEntries {
-		return d.errTooMany()
+	if d.found.Problems = append(d.found.Problems, problem); len(d.found.Problems) > document.MaxEntries {
+		return d.TooMany()
 	}
 	return nil
 }
@@ -155,7 +156,7 @@ func (d *manifest) requirePython(specifier string, line int) (string, error) {
 	}
 	r, err := pkgspec.Parse(pythonName + specifier)
 	if err != nil || r.Name != pythonName {
-		return "", d.skip(source(d.name, line), pythonName+" "+specifier, errNoRange)
+		return "", d.skip(d.Source(line), pythonName+" "+specifier, errNoRange)
 	}
 	r.Origin = d.origin(line)
 	d.keep(selection{packages: []env.Package{r.Package}})

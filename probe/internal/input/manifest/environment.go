@@ -10,28 +10,29 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/pkgspec"
 )
 
 // CondaEnvironment reads environment.yml, written by hand or by `conda env export`.
-func CondaEnvironment(name, content string, o Options) (env.Environment, error) {
-	if !isYAML(content, "name", "channels", "dependencies", "prefix", "variables", "platforms", "category") || !hasLine(content, "dependencies:") {
-		return env.Environment{}, ErrOtherFormat
+func CondaEnvironment(doc document.Document) (env.Environment, error) {
+	if !isYAML(doc.Text, "name", "channels", "dependencies", "prefix", "variables", "platforms", "category") || !hasLine(doc.Text, "dependencies:") {
+		return env.Environment{}, document.ErrOtherFormat
 	}
-	r := environmentReader{requirementsReader: requirementsReader{manifest: newManifest(name, content, o)}}
+	r := environmentReader{requirementsReader: requirementsReader{manifest: &manifest{Document: doc}}}
 	root, err := r.parseYAML()
 	if err != nil {
 		return env.Environment{}, err
 	}
 	if root.get("dependencies").Kind == 0 && root.get("channels").Kind == 0 {
-		return env.Environment{}, ErrOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	if err := r.readDependencies(root.get("dependencies")); err != nil {
 		return env.Environment{}, err
 	}
 	if len(r.conda)+len(r.entries) == 0 {
-		return env.Environment{}, fmt.Errorf("%s: it lists no packages", name)
+		return env.Environment{}, fmt.Errorf("%s: it lists no packages", doc.Name)
 	}
 	pinned, basis := r.exportKind()
 	r.findPlatform(root.get("prefix"), pinned, basis)
@@ -82,7 +83,7 @@ func (r *environmentReader) readDependencies(dependencies node) error {
 			} else if key == "pip" {
 				err = cmp.Or(err, r.readPip(value))
 			} else {
-				err = cmp.Or(err, r.skip(source(r.name, item.Line), key+" : "+value.Value, errors.New("only pip may be followed by a colon")))
+				err = cmp.Or(err, r.skip(r.Source(item.Line), key+" : "+value.Value, errors.New("only pip may be followed by a colon")))
 			}
 		}
 		if err != nil {
@@ -94,7 +95,7 @@ func (r *environmentReader) readDependencies(dependencies node) error {
 
 func (r *environmentReader) readConda(item node, selector string) error {
 	if item.Kind == yaml.SequenceNode {
-		return fmt.Errorf("%s: a list inside dependencies must be under pip", source(r.name, item.Line))
+		return fmt.Errorf("%s: a list inside dependencies must be under pip", r.Source(item.Line))
 	}
 	if item.Value == "" {
 		return nil
@@ -102,11 +103,11 @@ func (r *environmentReader) readConda(item node, selector string) error {
 	match, err := pkgspec.CondaMatch(item.Value)
 	switch {
 	case strings.Contains(item.Value, " - "): // YAML folds the lines that are indented too far into the one above
-		return fmt.Errorf("%s: the lines below this one are indented too far, or its colon is missing", source(r.name, item.Line))
+		return fmt.Errorf("%s: the lines below this one are indented too far, or its colon is missing", r.Source(item.Line))
 	case err != nil:
-		return r.skip(source(r.name, item.Line), item.Value, err)
-	case len(r.conda) >= maxEntries:
-		return r.errTooMany()
+		return r.skip(r.Source(item.Line), item.Value, err)
+	case len(r.conda) >= document.MaxEntries:
+		return r.TooMany()
 	}
 	match.Origin = r.origin(item.Line)
 	r.conda = append(r.conda, entry{Package: match.Package, marker: selectorMarker(selector)})
@@ -134,10 +135,10 @@ func (r *environmentReader) readPip(section node) error {
 	err := r.wantList(section, "pip")
 	for item := range section.items() {
 		if item.Kind != yaml.ScalarNode {
-			return fmt.Errorf("%s: an entry under pip must be one requirement", source(r.name, item.Line))
+			return fmt.Errorf("%s: an entry under pip must be one requirement", r.Source(item.Line))
 		}
 		for _, line := range logicalLines(strings.Replace(item.Value, "-r file:", "-r ", 1)) {
-			err = cmp.Or(err, r.readLine(r.name, item.Line, line, false))
+			err = cmp.Or(err, r.readLine(r.Name, item.Line, line, false))
 		}
 	}
 	return err

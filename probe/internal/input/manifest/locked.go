@@ -16,7 +16,7 @@ import (
 // lockedEntry is a package of a Python lock file. Only one that is built from source may have no version.
 func (d *manifest) lockedEntry(name, version, index string, fromSource bool, line int) (entry, error) {
 	if !pkgspec.IsName(name) || !pkgspec.IsListedVersion(version) && (version != "" || !fromSource) {
-		return entry{}, fmt.Errorf("%s: cannot read %s as a package's name and version", source(d.name, line), secrets.Excerpt(name+" "+version))
+		return entry{}, fmt.Errorf("%s: cannot read %s as a package's name and version", d.Source(line), secrets.Excerpt(name+" "+version))
 	}
 	e := entry{Package: pkgspec.Pinned(name, version)}
 	e.Installer, e.Complete, e.FromSource, e.Origin = env.Pip, true, fromSource, d.origin(line)

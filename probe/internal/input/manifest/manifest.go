@@ -2,41 +2,19 @@
 package manifest
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/text"
 )
 
-// ErrOtherFormat is a reader's answer to a text that is not of its format.
-var ErrOtherFormat = errors.New("not this format")
-
-// maxEntries bounds the memory that one input can claim.
-const maxEntries = 100_000
-
-// Options describes the target. Every field may be left out.
-type Options struct {
-	Platform env.Platform
-	// Python is the version for which markers are evaluated.
-	Python string
-	// Environment names the environments, extras or groups to check, with commas between them.
-	Environment string
-	// Include returns the path and text of a file that the file called from names.
-	Include func(from, name string) (path, text string, err error)
-}
-
 // manifest is one file being read, with the facts found so far.
 type manifest struct {
-	name, text string
-	Options
+	document.Document
 	found env.Environment
-}
-
-func newManifest(name, content string, o Options) *manifest {
-	return &manifest{name: name, text: content, Options: o}
 }
 
 func source(name string, line int) string {
@@ -44,15 +22,11 @@ func source(name string, line int) string {
 }
 
 func (d *manifest) origin(line int) env.Origin {
-	return env.Origin{Source: source(d.name, line), Basis: env.Declared}
+	return env.Origin{Source: d.Source(line), Basis: env.Declared}
 }
 
 func (d *manifest) remark(format string, args ...any) {
-	d.found.Remarks = append(d.found.Remarks, d.name+": "+fmt.Sprintf(format, args...))
-}
-
-func (d *manifest) errTooMany() error {
-	return fmt.Errorf("%s: more than %d entries, which is the limit", d.name, maxEntries)
+	d.found.Remarks = append(d.found.Remarks, d.Name+": "+fmt.Sprintf(format, args...))
 }
 
 // withoutCommand blanks the commands above a file that was copied from a terminal. Lines keep their numbers.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"envcheck/internal/pep503"
+	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgspec"
 )
 
@@ -14,8 +15,8 @@ const maxMarkerDepth = 64
 var errMarker = errors.New("its marker is malformed")
 
 // MarkerHolds evaluates a PEP 508 marker for the target. A comparison with a fact that is not known holds.
-func MarkerHolds(marker string, o Options) (bool, error) {
-	return newTarget(o.Platform, o.Python, nil).holds(marker)
+func MarkerHolds(marker string, platform env.Platform, python string) (bool, error) {
+	return newTarget(platform, python, nil).holds(marker)
 }
 
 func (t *target) holds(marker string) (bool, error) {

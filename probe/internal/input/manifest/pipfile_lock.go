@@ -11,6 +11,7 @@ import (
 
 	"envcheck/internal/nesting"
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 )
 
@@ -28,26 +29,27 @@ type pipfilePackage struct {
 }
 
 // PipfileLock reads Pipfile.lock, whose categories other than the default are choices.
-func PipfileLock(name, content string, o Options) (env.Environment, error) {
-	if !strings.HasPrefix(firstLine(content), "{") || !strings.Contains(content, `"_meta"`) || !strings.Contains(content, `"pipfile-spec"`) {
-		return env.Environment{}, ErrOtherFormat
+func PipfileLock(doc document.Document) (env.Environment, error) {
+	if !strings.HasPrefix(firstLine(doc.Text), "{") || !strings.Contains(doc.Text, `"_meta"`) || !strings.Contains(doc.Text, `"pipfile-spec"`) {
+		return env.Environment{}, document.ErrOtherFormat
 	}
-	d := newManifest(name, withoutCommand(content), o)
-	if strings.Count(content, "{") > maxEntries {
-		return env.Environment{}, d.errTooMany()
+	d := &manifest{Document: doc}
+	d.Text = withoutCommand(d.Text)
+	if strings.Count(doc.Text, "{") > document.MaxEntries {
+		return env.Environment{}, d.TooMany()
 	}
-	if err := nesting.CheckJSON(d.text); err != nil {
-		return env.Environment{}, fmt.Errorf("%s: %w", name, err)
+	if err := nesting.CheckJSON(d.Text); err != nil {
+		return env.Environment{}, fmt.Errorf("%s: %w", doc.Name, err)
 	}
 	var head struct {
 		Meta pipfileMeta `json:"_meta"`
 	}
 	var categories map[string]json.RawMessage
-	if err := cmp.Or(json.Unmarshal([]byte(d.text), &head), json.Unmarshal([]byte(d.text), &categories)); err != nil {
+	if err := cmp.Or(json.Unmarshal([]byte(d.Text), &head), json.Unmarshal([]byte(d.Text), &categories)); err != nil {
 		return env.Environment{}, d.jsonError(err, 0)
 	}
 	delete(categories, "_meta")
-	lines := indexLines(d.text)
+	lines := indexLines(d.Text)
 	indexes := map[string]string{}
 	for _, index := range head.Meta.Sources {
 		indexes[index.Name] = index.URL
@@ -57,7 +59,7 @@ func PipfileLock(name, content string, o Options) (env.Environment, error) {
 	for _, category := range slices.Sorted(maps.Keys(categories)) {
 		var packages map[string]pipfilePackage
 		if err := json.Unmarshal(categories[category], &packages); err != nil {
-			return env.Environment{}, d.jsonError(err, strings.Index(d.text, string(categories[category])))
+			return env.Environment{}, d.jsonError(err, strings.Index(d.Text, string(categories[category])))
 		}
 		for _, name := range slices.Sorted(maps.Keys(packages)) {
 			e, err := packages[name].entry(d, name, indexes, lines.of(name))
@@ -106,5 +108,5 @@ func (d *manifest) jsonError(err error, offset int) error {
 	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		offset, cause = offset+int(mismatch.Offset), "a value has the wrong type: "+mismatch.Value
 	}
-	return fmt.Errorf("%s: %s", source(d.name, 1+strings.Count(d.text[:max(0, min(offset-1, len(d.text)))], "\n")), cause)
+	return fmt.Errorf("%s: %s", d.Source(1+strings.Count(d.Text[:max(0, min(offset-1, len(d.Text)))], "\n")), cause)
 }

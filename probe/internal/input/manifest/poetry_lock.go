@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/pkgspec"
 )
@@ -20,11 +21,11 @@ type poetryPackage struct {
 }
 
 // PoetryLock reads poetry.lock. Like `poetry install`, it takes every group.
-func PoetryLock(name, content string, o Options) (env.Environment, error) {
-	if !isTOML(content, "[[package]]") || !hasLine(content, "python-versions") {
-		return env.Environment{}, ErrOtherFormat
+func PoetryLock(doc document.Document) (env.Environment, error) {
+	if !isTOML(doc.Text, "[[package]]") || !hasLine(doc.Text, "python-versions") {
+		return env.Environment{}, document.ErrOtherFormat
 	}
-	d := newManifest(name, content, o)
+	d := &manifest{Document: doc}
 	var entries []entry
 	var optional []int
 	var extras map[string][]string

@@ -6,6 +6,7 @@ import (
 
 	"envcheck/internal/pep503"
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 )
 
 type pylockFile struct{ Name, URL, Path string }
@@ -20,11 +21,11 @@ type pylockPackage struct {
 }
 
 // Pylock reads pylock.toml, the lock file of PEP 751.
-func Pylock(name, content string, o Options) (env.Environment, error) {
-	if !isTOML(content, "[[packages]]") || !hasLine(content, "lock-version") {
-		return env.Environment{}, ErrOtherFormat
+func Pylock(doc document.Document) (env.Environment, error) {
+	if !isTOML(doc.Text, "[[packages]]") || !hasLine(doc.Text, "lock-version") {
+		return env.Environment{}, document.ErrOtherFormat
 	}
-	d := newManifest(name, content, o)
+	d := &manifest{Document: doc}
 	var entries []entry
 	var choices, defaults []string
 	var pythons string

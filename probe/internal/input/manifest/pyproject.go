@@ -9,6 +9,7 @@ import (
 
 	"envcheck/internal/pep503"
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
@@ -61,13 +62,13 @@ type pyprojectReader struct {
 }
 
 // Pyproject reads pyproject.toml: the standard tables, and those of uv and Poetry.
-func Pyproject(name, content string, o Options) (env.Environment, error) {
-	if !isTOML(content, "[project]", "[project.", "[tool.poetry", "[dependency-groups]", "[build-system]", "[tool.uv") {
-		return env.Environment{}, ErrOtherFormat
+func Pyproject(doc document.Document) (env.Environment, error) {
+	if !isTOML(doc.Text, "[project]", "[project.", "[tool.poetry", "[dependency-groups]", "[build-system]", "[tool.uv") {
+		return env.Environment{}, document.ErrOtherFormat
 	}
-	r := pyprojectReader{manifest: newManifest(name, content, o), lines: indexLines(content),
+	r := pyprojectReader{manifest: &manifest{Document: doc}, lines: indexLines(doc.Text),
 		sets: map[string][]entry{}, brings: map[string][]string{}, sources: map[string][]entry{}, named: map[string]string{}}
-	if err := r.decodeTOML(withoutCommand(content), 1, &r.pyproject); err != nil {
+	if err := r.decodeTOML(withoutCommand(doc.Text), 1, &r.pyproject); err != nil {
 		return env.Environment{}, err
 	}
 	r.readStandard()
@@ -85,7 +86,7 @@ func Pyproject(name, content string, o Options) (env.Environment, error) {
 		f.markers = append(f.markers, listForks(entries, nil, "").markers...)
 	}
 	if len(f.markers) == 0 {
-		return env.Environment{}, fmt.Errorf("%s: it lists no dependencies; check the project's requirements or lock file", name)
+		return env.Environment{}, fmt.Errorf("%s: it lists no dependencies; check the project's requirements or lock file", doc.Name)
 	}
 	return r.finish(f)
 }
@@ -103,7 +104,7 @@ func (r *pyprojectReader) readStandard() {
 			} else if included := field(item, "include-group"); included != "" {
 				r.brings[pep503.Normalize(group)] = append(r.brings[pep503.Normalize(group)], pep503.Normalize(included))
 			} else {
-				r.err = cmp.Or(r.err, fmt.Errorf("%s: a group holds requirements and include-group only", source(r.name, r.lines.of(group))))
+				r.err = cmp.Or(r.err, fmt.Errorf("%s: a group holds requirements and include-group only", r.Source(r.lines.of(group))))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"envcheck/internal/nesting"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
 	"envcheck/probe/internal/text"
@@ -27,14 +28,14 @@ func isTOML(content string, marks ...string) bool {
 // decodeTOML decodes a part of the document that starts at the given line.
 func (d *manifest) decodeTOML(part string, line int, into any) error {
 	if nesting.TOML(part) > maxNesting {
-		return fmt.Errorf("%s: it is nested more than %d deep, which is the limit", source(d.name, line), maxNesting)
+		return fmt.Errorf("%s: it is nested more than %d deep, which is the limit", d.Source(line), maxNesting)
 	}
 	if strings.Count(part, "=")+strings.Count(part, ",") > maxTOMLValues {
-		return fmt.Errorf("%s: more than %d values, which is the limit", d.name, maxTOMLValues)
+		return fmt.Errorf("%s: more than %d values, which is the limit", d.Name, maxTOMLValues)
 	}
 	_, err := toml.Decode(part, into)
 	if parse, ok := errors.AsType[toml.ParseError](err); ok {
-		return fmt.Errorf("%s: malformed TOML: %s", source(d.name, line+parse.Position.Line-1), parse.Message)
+		return fmt.Errorf("%s: malformed TOML: %s", d.Source(line+parse.Position.Line-1), parse.Message)
 	}
 	if err != nil {
 		// A value of the wrong type has its line only in the message.
@@ -42,16 +43,16 @@ func (d *manifest) decodeTOML(part string, line int, into any) error {
 		_, _ = fmt.Sscanf(err.Error(), "toml: line %d", &within)
 		_, key, _ := strings.Cut(err.Error(), `last key "`)
 		key, _, _ = strings.Cut(key, `"`)
-		return fmt.Errorf("%s: %s has a value of the wrong type", source(d.name, line+within-1), secrets.Excerpt(key))
+		return fmt.Errorf("%s: %s has a value of the wrong type", d.Source(line+within-1), secrets.Excerpt(key))
 	}
 	return nil
 }
 
 // eachTable cuts a lock file before each header, so that the parser holds one package at a time and each has its line.
 func (d *manifest) eachTable(header string, read func(part string, line int) error) error {
-	content := withoutCommand(d.text)
-	if strings.Count(content, header) > maxEntries {
-		return d.errTooMany()
+	content := withoutCommand(d.Text)
+	if strings.Count(content, header) > document.MaxEntries {
+		return d.TooMany()
 	}
 	start, startLine, offset, number := 0, 1, 0, 1
 	inString := false

@@ -8,6 +8,7 @@ import (
 
 	"envcheck/internal/pep503"
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgname"
 )
 
@@ -43,11 +44,11 @@ type uvKey struct {
 }
 
 // UVLock reads uv.lock.
-func UVLock(name, content string, o Options) (env.Environment, error) {
-	if !isTOML(content, "[[package]]") || !hasLine(content, "source = {") {
-		return env.Environment{}, ErrOtherFormat
+func UVLock(doc document.Document) (env.Environment, error) {
+	if !isTOML(doc.Text, "[[package]]") || !hasLine(doc.Text, "source = {") {
+		return env.Environment{}, document.ErrOtherFormat
 	}
-	d := newManifest(name, content, o)
+	d := &manifest{Document: doc}
 	lock := uvLock{byKey: map[uvKey]*uvPackage{}}
 	f := forks{resolve: lock.resolve}
 	var head struct {

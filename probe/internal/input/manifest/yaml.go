@@ -40,23 +40,23 @@ func isYAML(content string, keys ...string) bool {
 func (d *manifest) parseYAML() (node, error) {
 	separators := 0
 	for _, separator := range []string{"\n", ",", ": ", "- ", "[", "{"} {
-		separators += strings.Count(d.text, separator)
+		separators += strings.Count(d.Text, separator)
 	}
 	if separators > maxValues {
-		return node{}, fmt.Errorf("%s: more than %d values, which is the limit", d.name, maxValues)
+		return node{}, fmt.Errorf("%s: more than %d values, which is the limit", d.Name, maxValues)
 	}
 	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(withoutCommand(d.text)), &root); err != nil {
+	if err := yaml.Unmarshal([]byte(withoutCommand(d.Text)), &root); err != nil {
 		cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
 		if number, rest, ok := strings.Cut(strings.TrimPrefix(cause, "line "), ": "); ok && strings.HasPrefix(cause, "line ") {
 			line, _ = strconv.Atoi(number)
 			cause = rest
 		}
-		return node{}, fmt.Errorf("%s: malformed YAML: %s", source(d.name, line), cause)
+		return node{}, fmt.Errorf("%s: malformed YAML: %s", d.Source(line), cause)
 	}
 	budget := maxValues
 	if at, err := checkSize(&root, 0, &budget); err != nil {
-		return node{}, fmt.Errorf("%s: %w, which is the limit", source(d.name, at.Line), err)
+		return node{}, fmt.Errorf("%s: %w, which is the limit", d.Source(at.Line), err)
 	}
 	if len(root.Content) == 0 {
 		return node{}, nil
@@ -118,7 +118,7 @@ func (n node) items() iter.Seq[node] {
 // wantList refuses a value that is neither a list nor empty.
 func (d *manifest) wantList(n node, key string) error {
 	if n.Kind != yaml.SequenceNode && (n.Value != "" && n.Tag != "!!null" || len(n.Content) > 0) {
-		return fmt.Errorf("%s: %s must be a list", source(d.name, n.Line), key)
+		return fmt.Errorf("%s: %s must be a list", d.Source(n.Line), key)
 	}
 	return nil
 }

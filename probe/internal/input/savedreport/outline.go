@@ -1,4 +1,4 @@
-// Package savedreport finds envcheck's reports in a stream, and tells which are alike without decoding them.
+// Package savedreport reads envcheck's reports, finds them in a stream, and tells which are alike without decoding them.
 package savedreport
 
 import (

@@ -22,9 +22,6 @@ const (
 	MaxValue = 8 << 10
 )
 
-// ErrOtherFormat is returned for a text that is not of the reader's format.
-var ErrOtherFormat = errors.New("not this format")
-
 // Input is the file that is being read. All the systems made from it share its limits.
 type Input struct {
 	Name     string

@@ -199,7 +199,7 @@ func (c *command) requirement(w word) (env.Package, bool) {
 		if r.Marker == "" {
 			return r.Package, true
 		}
-		if holds, err := manifest.MarkerHolds(r.Marker, manifest.Options{Platform: c.Platform, Python: c.pythonVersion()}); err == nil {
+		if holds, err := manifest.MarkerHolds(r.Marker, c.Platform, c.pythonVersion()); err == nil {
 			return r.Package, holds
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/text"
 )
@@ -20,14 +21,14 @@ const commonPrograms = `pip mim python py uv poetry pdm pipenv conda mamba micro
 	cd pushd popd source . : [ test true false set unset eval exec exit return command echo printf bash sh git wget curl tar unzip
 	mkdir rm cp mv ln ls cat chmod chown touch sed grep tee make cmake ldconfig add-apt-repository update-alternatives dpkg`
 
-// ReadScript reads a shell script, or a text that is nothing but commands. For any other it returns ErrOtherFormat.
+// ReadScript reads a shell script, or a text that is nothing but commands. For any other it returns document.ErrOtherFormat.
 func ReadScript(in *Input, source string) (env.Environment, error) {
 	declared := hasShebang(source)
 	switch {
 	case len(source) > MaxSize && declared:
 		return env.Environment{}, in.TooLarge()
 	case len(source) > MaxSize:
-		return env.Environment{}, ErrOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	source = AlignHeredocs(source)
 	if !declared {
@@ -36,7 +37,7 @@ func ReadScript(in *Input, source string) (env.Environment, error) {
 	script := Script{source, LineFinder(source, 1)}
 	if !declared {
 		if file, err := in.parse(script); err != nil || !isAllCommands(file) {
-			return env.Environment{}, ErrOtherFormat
+			return env.Environment{}, document.ErrOtherFormat
 		}
 	}
 	s := NewSystem(in)
@@ -49,7 +50,7 @@ func ReadScript(in *Input, source string) (env.Environment, error) {
 	case declared:
 		return env.Environment{}, fmt.Errorf("%s: the script installs no package, loads no module and runs no known image", in.Name)
 	}
-	return env.Environment{}, ErrOtherFormat
+	return env.Environment{}, document.ErrOtherFormat
 }
 
 func hasShebang(source string) bool {

@@ -1,4 +1,4 @@
-package input
+package savedreport
 
 import (
 	"fmt"
@@ -6,27 +6,28 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/facts"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgname"
 )
 
-// Report is the name of envcheck's own format.
-const Report = "envcheck JSON report"
+// Format is the name of envcheck's own format.
+const Format = "envcheck JSON report"
 
 const newestSchema = 1
 
-// readReport reads back the environment of a report. Its findings are left: each check works them out again.
-func readReport(d Document) (env.Environment, error) {
-	start := jsonStart(d)
+// Read reads back the environment of a report. Its findings are left: each check works them out again.
+func Read(d document.Document) (env.Environment, error) {
+	start := d.JSONStart()
 	if start < 0 || d.Text[start] != '{' || !strings.Contains(d.Text, `"schema"`) {
-		return env.Environment{}, errOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	// The schema comes first, since a newer one may give the other fields other types.
 	var head struct{ Schema *int }
-	switch err := decodeJSON(d, start, &head); {
+	switch err := d.DecodeJSON(start, &head); {
 	case err != nil:
 		return env.Environment{}, err
 	case head.Schema == nil:
-		return env.Environment{}, errOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	case *head.Schema > newestSchema:
 		return env.Environment{}, fmt.Errorf("%s: the report has schema %d, and this envcheck reads schema %d: upgrade envcheck",
 			d.Name, *head.Schema, newestSchema)
@@ -36,7 +37,7 @@ func readReport(d Document) (env.Environment, error) {
 	var report struct {
 		Environment *env.Environment `json:"environment"`
 	}
-	if err := decodeJSON(d, start, &report); err != nil {
+	if err := d.DecodeJSON(start, &report); err != nil {
 		return env.Environment{}, err
 	}
 	if report.Environment == nil {
@@ -53,11 +54,11 @@ func readReport(d Document) (env.Environment, error) {
 }
 
 // showUnlessHidden makes a GPU visible where the report leaves that out: an unknown fact must cause no error.
-func showUnlessHidden(d Document, start int, gpus []env.GPU) error {
+func showUnlessHidden(d document.Document, start int, gpus []env.GPU) error {
 	var report struct {
 		Environment struct{ GPUs []struct{ Visible *bool } }
 	}
-	if err := decodeJSON(d, start, &report); err != nil {
+	if err := d.DecodeJSON(start, &report); err != nil {
 		return err
 	}
 	for i, gpu := range report.Environment.GPUs {

@@ -1,16 +1,17 @@
-package input
+package listing
 
 import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 )
 
-// readCondaExplicit reads one package URL a line. Micromamba prints them without the @EXPLICIT mark.
-func readCondaExplicit(d Document) (env.Environment, error) {
+// CondaExplicit reads one package URL a line. Micromamba prints them without the @EXPLICIT mark.
+func CondaExplicit(d document.Document) (env.Environment, error) {
 	if !strings.Contains(d.Text, "@EXPLICIT\n") && !isMostly(d, explicitRow) {
-		return env.Environment{}, errOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	return readRows(d, explicitRow).environment()
 }

@@ -1,18 +1,19 @@
-package input
+package listing
 
 import (
 	"slices"
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 )
 
-// readCondaList reads the table that conda, mamba and micromamba print, or rows that grep took from it.
-func readCondaList(d Document) (env.Environment, error) {
+// CondaList reads the table that conda, mamba and micromamba print, or rows that grep took from it.
+func CondaList(d document.Document) (env.Environment, error) {
 	headed := strings.Contains(d.Text, "packages in environment") || hasColumnHeading(d, "Name") && strings.Contains(d.Text, " Build")
 	if !headed && !isMostly(d, unmistakableCondaRow) {
-		return env.Environment{}, errOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	return readRows(d, condaRow).environment()
 }

@@ -1,17 +1,18 @@
-package input
+package listing
 
 import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/text"
 )
 
-// readPipFreeze reads name==version, name @ URL and -e lines.
-func readPipFreeze(d Document) (env.Environment, error) {
+// PipFreeze reads name==version, name @ URL and -e lines.
+func PipFreeze(d document.Document) (env.Environment, error) {
 	if !isMostly(d, (&freezeParser{}).row) || isRequirementsFile(d) {
-		return env.Environment{}, errOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	l := readRows(d, (&freezeParser{}).row)
 	l.settleInstaller()
@@ -20,7 +21,7 @@ func readPipFreeze(d Document) (env.Environment, error) {
 
 // isRequirementsFile looks for what pip freeze never prints. Read as a listing, an index or a marker would be
 // lost, and the wrong build judged.
-func isRequirementsFile(d Document) bool {
+func isRequirementsFile(d document.Document) bool {
 	for _, line := range text.Lines(d.Text) {
 		if line = withoutComment(line); !strings.ContainsAny(line, "<>~!;*") && !strings.HasPrefix(line, "-") {
 			continue

@@ -1,18 +1,19 @@
-package input
+package listing
 
 import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/text"
 )
 
-// readPipList reads the columns of pip and uv, rows that grep took from them, and the legacy "name (version)".
-func readPipList(d Document) (env.Environment, error) {
+// PipList reads the columns of pip and uv, rows that grep took from them, and the legacy "name (version)".
+func PipList(d document.Document) (env.Environment, error) {
 	whole := hasColumnHeading(d, "Package") || isMostly(d, legacyRow)
 	if !whole && !isMostly(d, unmistakablePipRow) {
-		return env.Environment{}, errOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	l := readRows(d, pipRow)
 	// A few rows cannot show that the environment is not conda's.
@@ -72,7 +73,7 @@ func isPath(s string) bool {
 }
 
 // listsCondaAsInstaller looks in the last column of `pip list -v`.
-func listsCondaAsInstaller(d Document) bool {
+func listsCondaAsInstaller(d document.Document) bool {
 	for _, line := range text.Lines(d.Text) {
 		if strings.HasSuffix(line, " conda") {
 			return true

@@ -1,4 +1,4 @@
-package input
+package listing
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 )
 
 type pipEntry struct {
@@ -14,18 +15,18 @@ type pipEntry struct {
 	Editable string `json:"editable_project_location"`
 }
 
-// readPipJSON reads the list of names and versions that pip and uv print.
-func readPipJSON(d Document) (env.Environment, error) {
-	start := jsonStart(d)
+// PipJSON reads the list of names and versions that pip and uv print.
+func PipJSON(d document.Document) (env.Environment, error) {
+	start := d.JSONStart()
 	if start < 0 || d.Text[start] != '[' {
-		return env.Environment{}, errOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	var whole json.RawMessage
-	if err := decodeJSON(d, start, &whole); err != nil {
+	if err := d.DecodeJSON(start, &whole); err != nil {
 		return env.Environment{}, err
 	}
 	if strings.Contains(d.Text, "{") && !strings.Contains(d.Text, `"version"`) {
-		return env.Environment{}, errOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	l := &listing{Document: d}
 	readJSONList(l, start, func(line int, e pipEntry) bool {

@@ -1,4 +1,4 @@
-package input
+package listing
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 )
 
@@ -16,20 +17,20 @@ type condaEntry struct {
 	BaseURL     string `json:"base_url"`
 }
 
-// readCondaJSON reads a list of packages, which newer micromamba wraps in an object.
-func readCondaJSON(d Document) (env.Environment, error) {
-	start := jsonStart(d)
+// CondaJSON reads a list of packages, which newer micromamba wraps in an object.
+func CondaJSON(d document.Document) (env.Environment, error) {
+	start := d.JSONStart()
 	if start < 0 || !strings.Contains(d.Text, `"build_string"`) && !strings.Contains(d.Text, `"channel"`) {
-		return env.Environment{}, errOtherFormat
+		return env.Environment{}, document.ErrOtherFormat
 	}
 	var whole json.RawMessage
-	if err := decodeJSON(d, start, &whole); err != nil {
+	if err := d.DecodeJSON(start, &whole); err != nil {
 		return env.Environment{}, err
 	}
 	if whole[0] == '{' {
 		var wrapper struct{ Packages json.RawMessage }
 		if json.Unmarshal(whole, &wrapper) != nil || len(wrapper.Packages) == 0 || wrapper.Packages[0] != '[' {
-			return env.Environment{}, errOtherFormat
+			return env.Environment{}, document.ErrOtherFormat
 		}
 		start += strings.Index(d.Text[start:], string(wrapper.Packages))
 	}

@@ -1,4 +1,5 @@
-package input
+// Package listing reads the lists of installed packages that pip and conda print. Each format has a file.
+package listing
 
 import (
 	"fmt"
@@ -7,6 +8,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/bugreport"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
@@ -14,7 +16,7 @@ import (
 
 // listing collects the installed packages of one document.
 type listing struct {
-	Document
+	document.Document
 	found env.Environment
 	rows  int
 	// stated is the platform that the listing names; implied is the one that its packages agree on.
@@ -27,7 +29,7 @@ type listing struct {
 }
 
 func (l *listing) origin(line int) env.Origin {
-	return env.Origin{Source: l.source(line), Basis: env.Installed}
+	return env.Origin{Source: l.Source(line), Basis: env.Installed}
 }
 
 func (l *listing) add(line int, r pkgspec.Requirement) {
@@ -48,7 +50,7 @@ func (l *listing) add(line int, r pkgspec.Requirement) {
 
 // skip records an entry that could not be read.
 func (l *listing) skip(line int, entry string) {
-	problem := env.Problem{Cause: "cannot read " + secrets.Excerpt(entry) + " as a package", Source: l.source(line)}
+	problem := env.Problem{Cause: "cannot read " + secrets.Excerpt(entry) + " as a package", Source: l.Source(line)}
 	if name, rest := pkgspec.CutName(entry); pkgspec.IsName(name) && !strings.HasPrefix(rest, ":") {
 		problem.Subject = pkgname.Package(name)
 	}
@@ -90,10 +92,10 @@ func (l *listing) environment() (env.Environment, error) {
 	// Without its line, the verdict on a GPU package would be a guess.
 	fatal := slices.IndexFunc(l.found.Problems, func(p env.Problem) bool { return l.rows == 0 || pkgname.Watched(p.Subject) })
 	switch {
-	case l.rows+len(l.found.Problems) > maxEntries:
-		return env.Environment{}, l.errTooMany()
-	case l.others.Len() > maxPastedMiB<<20, l.others.Len() > 0 && bugreport.HoldsFacts(l.others.String()):
-		return env.Environment{}, errMixed
+	case l.rows+len(l.found.Problems) > document.MaxEntries:
+		return env.Environment{}, l.TooMany()
+	case l.others.Len() > document.MaxPastedMiB<<20, l.others.Len() > 0 && bugreport.HoldsFacts(l.others.String()):
+		return env.Environment{}, document.ErrMixed
 	case fatal >= 0:
 		return env.Environment{}, fmt.Errorf("%s: %s", l.found.Problems[fatal].Source, l.found.Problems[fatal].Cause)
 	case l.rows == 0:
