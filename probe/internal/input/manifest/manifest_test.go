@@ -199,3 +199,32 @@ func BenchmarkLock(b *testing.B) {
 		}
 	}
 }
+
+// Commands and project files spell a caret, and keep indexes, each in their own way.
+func TestEachReadersSpelling(t *testing.T) {
+	const poetry = "[tool.poetry.dependencies]\n"
+	for content, want := range map[string]string{
+		"poetry add torch@^2.1 jax^0.4.1 cupy@^0.0.3 xformers@latest vllm@0.6.0\n":  "torch>=2.1,==2.* jax>=0.4.1,==0.4.* cupy>=0.0.3,==0.0.* xformers vllm=0.6.0",
+		poetry + "cupy = '^0.0.3'\njax = '^0.4.1'\ntorch = '^2.1'\nvllm = '~1.6'\n": "cupy>=0.0.3,<0.0.4 jax>=0.4.1,<0.5 torch>=2.1,<3 vllm>=1.6,<1.7",
+		"pip install torch -f a -f a -f https://u:p@h/b\n":                          "torch@a,https://h/b",
+		"-f a\n-f a\n-f https://u:p@h/b\ntorch\n":                                   "torch@a,https://h/b",
+		poetry + "torch = '*'\n[tool.uv]\nfind-links = ['a', 'a', '']\n":            "torch@a,a",
+		"pip install torch==2.1.0rc1\npip install 'torch>=2.0'\n":                   "torch=2.1.0rc1",
+		"pip install git+https://h/a/xformers.git@v1\n":                             "xformers:source",
+	} {
+		in, err := probe.Read("in", strings.NewReader(content), probe.ReadOptions{})
+		if got := describe(in.Environment); err != nil || got != want {
+			t.Errorf("%q: got %s, %v; want %s", content, got, err, want)
+		}
+	}
+	var links string
+	for i := range 40 {
+		links += fmt.Sprintf(" -f a%d", i)
+	}
+	for content, want := range map[string]int{"pip install torch" + links: 16, links + "\ntorch>=2\n": 32} {
+		in, err := probe.Read("in", strings.NewReader(content), probe.ReadOptions{})
+		if got := strings.Count(describe(in.Environment), ",") + 1; err != nil || got != want {
+			t.Errorf("%.20q: got %d indexes, %v; want %d", content, got, err, want)
+		}
+	}
+}
