@@ -44,6 +44,15 @@ func Fields(v string) []int {
 	return n.fields[:n.count]
 }
 
+// WholeFields is Fields without one that goes on in letters: 1 and 13 for "1.13.1a0".
+func WholeFields(v string) []int {
+	fields := Fields(v)
+	if rest := v[len(Numeric(v)):]; len(fields) > 0 && rest != "" && rest[0] != '.' {
+		return fields[:len(fields)-1]
+	}
+	return fields
+}
+
 // Numeric returns the leading dotted numbers as text: "1.13.0" for "1.13.0.dev20220626".
 func Numeric(v string) string {
 	end := 0
@@ -72,13 +81,13 @@ func Below(a, b string) bool { return Compare(a, b) < 0 }
 func Same(a, b string) bool { return Numeric(a) != "" && Numeric(b) != "" && Compare(a, b) == 0 }
 
 // Major returns the first field.
-func Major(v string) string { return first(v, 1) }
+func Major(v string) string { return First(Numeric(v), 1) }
 
 // Minor returns the first two fields.
-func Minor(v string) string { return first(v, 2) }
+func Minor(v string) string { return First(Numeric(v), 2) }
 
-func first(v string, count int) string {
-	v = Numeric(v)
+// First returns the first fields as they are written, with any letters.
+func First(v string, count int) string {
 	for i := range len(v) {
 		if v[i] == '.' {
 			if count--; count == 0 {

@@ -1,6 +1,9 @@
 package version
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestMatches(t *testing.T) {
 	for _, c := range []struct {
@@ -34,5 +37,24 @@ func TestNumericIsAlwaysANumber(t *testing.T) {
 		if got := Numeric(v); got != want {
 			t.Errorf("%q: got %q, want %q", v, got, want)
 		}
+	}
+}
+
+func TestLettersInAField(t *testing.T) {
+	for v, want := range map[string]string{
+		"1.13.1a0": "[1 13 1] [1 13] 1.13 1.13", "3.13rc1": "[3 13] [3] 3.13 3.13rc1", "2.5.dev1": "[2 5] [2 5] 2.5 2.5", "x": "[] []  x",
+	} {
+		if got := fmt.Sprintf("%v %v %s %s", Fields(v), WholeFields(v), Minor(v), First(v, 2)); got != want {
+			t.Errorf("%q: got %q, want %q", v, got, want)
+		}
+	}
+}
+
+func TestPEP440(t *testing.T) {
+	if !IsPEP440("2.1.0rc1+cpu") || IsPEP440("2.*") || ComparePEP440("2.1rc1", "2.1") >= 0 || ComparePEP440("", "0") >= 0 {
+		t.Error("a version is misread")
+	}
+	if !Allowed("2", "?") || Satisfies("2", "?") || Allowed("1", ">=2") || !Satisfies("2.1rc1", ">=2") {
+		t.Error("a specifier is misread")
 	}
 }

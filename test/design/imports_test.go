@@ -118,3 +118,13 @@ func TestJudgingAndPrintingLeaveTheMachineAlone(t *testing.T) {
 		})
 	}
 }
+
+func TestOnePackageParsesVersions(t *testing.T) {
+	for folder, files := range sources(t, parser.ImportsOnly, func(folder string) bool { return folder != "internal/version" }) {
+		eachImport(files, func(imported string) {
+			if strings.Contains(imported, "/semver") {
+				t.Errorf("%s imports %s; use internal/version", folder, imported)
+			}
+		})
+	}
+}

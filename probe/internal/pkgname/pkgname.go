@@ -2,13 +2,13 @@
 package pkgname
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"envcheck/internal/dataset"
 	"envcheck/internal/pep503"
+	"envcheck/probe/internal/text"
 )
 
 type vocabulary struct {
@@ -39,12 +39,7 @@ func Package(name string) string {
 }
 
 // Watched reports whether a package matters to a GPU job.
-func Watched(pkg string) bool {
-	return slices.ContainsFunc(load().Watched, func(pattern string) bool {
-		matches, _ := path.Match(pattern, pkg)
-		return matches
-	})
-}
+func Watched(pkg string) bool { return text.MatchesAny(pkg, load().Watched...) }
 
 // Platform returns the only platform, as OS or OS/ARCH, on which a package is installed, or "".
 func Platform(pkg string) string {

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"deps.dev/util/semver"
-
 	"envcheck/internal/pep503"
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/secrets"
@@ -153,13 +152,7 @@ func IsName(s string) bool {
 }
 
 // IsVersion reports whether s is one PEP 440 version.
-func IsVersion(s string) bool {
-	if !IsListedVersion(s) {
-		return false
-	}
-	_, err := semver.PyPI.Parse(s)
-	return err == nil
-}
+func IsVersion(s string) bool { return IsListedVersion(s) && version.IsPEP440(s) }
 
 // IsListedVersion is looser than IsVersion: conda and old pip also list versions such as 1.1.1h and 0.23ubuntu1.
 func IsListedVersion(s string) bool {

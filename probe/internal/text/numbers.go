@@ -1,7 +1,6 @@
 package text
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -21,16 +20,5 @@ func Defined(header, name string) string {
 	return ""
 }
 
-// ContainsAny reports whether s contains one of the parts.
-func ContainsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
-}
-
 // HasDigit reports whether s holds one.
 func HasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
-
-// Minor returns a version's first two fields.
-func Minor(version string) string {
-	parts := strings.SplitN(version, ".", 3)
-	return strings.Join(parts[:min(len(parts), 2)], ".")
-}

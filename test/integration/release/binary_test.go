@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/Masterminds/semver/v3"
+	"envcheck/internal/version"
 
 	"envcheck/internal/testutil/fakedriver"
 )
@@ -34,8 +34,7 @@ func TestNeedsOnlyAnOldGlibc(t *testing.T) {
 	}
 	for _, library := range needs {
 		for _, need := range library.Needs {
-			glibc, err := semver.NewVersion(strings.TrimPrefix(need.Dep, "GLIBC_"))
-			if err != nil || glibc.GreaterThan(semver.MustParse("2.17")) {
+			if glibc := strings.TrimPrefix(need.Dep, "GLIBC_"); !version.IsNumber(glibc) || version.Order(glibc, "2.17") > 0 {
 				t.Errorf("needs %s of %s", need.Dep, library.Name)
 			}
 		}

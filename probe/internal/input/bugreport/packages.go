@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
@@ -29,12 +30,12 @@ func packageOf(x sighting, meansGPU bool) env.Package {
 	if x.value != "" && !isDigit(x.value[0]) {
 		return env.Package{Name: x.pkg, Range: x.value}
 	}
-	version, build, _ := strings.Cut(x.value, "=")
-	p := pkgspec.Pinned(x.pkg, version)
+	release, build, _ := strings.Cut(x.value, "=")
+	p := pkgspec.Pinned(x.pkg, release)
 	if build != "" {
 		p.Build, p.Installer = build, env.Conda
 	}
-	if l := x.label; l != nil && meansGPU && (l.GPUBefore == "" || slices.Compare(numbers(p.Version), numbers(l.GPUBefore)) < 0) {
+	if l := x.label; l != nil && meansGPU && (l.GPUBefore == "" || version.Order(p.Version, l.GPUBefore) < 0) {
 		p.Name = l.GPUPackage
 	}
 	// People say 1.12 for 1.12.1 too.
@@ -42,18 +43,6 @@ func packageOf(x sighting, meansGPU bool) env.Package {
 		p.Version, p.Range = "", "=="+p.Version+".*"
 	}
 	return p
-}
-
-func numbers(version string) []int {
-	var all []int
-	for part := range strings.SplitSeq(version, ".") {
-		n := 0
-		for _, digit := range part[:runEnd(part, 0, isDigit)] {
-			n = n*10 + int(digit-'0')
-		}
-		all = append(all, n)
-	}
-	return all
 }
 
 // sharpen completes a typed "1.12" from the first exact version in the report that it may stand for.

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 )
 
-// version is something of which an environment has one.
-type version struct {
+// keyVersion is the version of something of which an environment has one.
+type keyVersion struct {
 	of, number string
 	basis      env.Basis
 }
@@ -24,11 +25,11 @@ func firstEnvironment(parts []part) (int, []string) {
 		number string
 		part
 	}
-	seen := map[version]earlier{}
+	seen := map[keyVersion]earlier{}
 	var remarks []string
 	for _, p := range parts {
-		for _, v := range versions(p.facts) {
-			key := version{of: v.of, basis: v.basis}
+		for _, v := range keyVersions(p.facts) {
+			key := keyVersion{of: v.of, basis: v.basis}
 			first, ok := seen[key]
 			if !ok {
 				seen[key] = earlier{v.number, p}
@@ -51,8 +52,8 @@ func firstEnvironment(parts []part) (int, []string) {
 	return math.MaxInt, remarks
 }
 
-func versions(e env.Environment) []version {
-	var all []version
+func keyVersions(e env.Environment) []keyVersion {
+	var all []keyVersion
 	for _, l := range known().Label {
 		if !l.Framework {
 			continue
@@ -62,30 +63,29 @@ func versions(e env.Environment) []version {
 			if series, ok := strings.CutSuffix(p.Range, ".*"); ok {
 				p.Version = strings.TrimPrefix(series, "==")
 			}
-			all = append(all, version{p.Name, p.Version, p.Basis})
+			all = append(all, keyVersion{p.Name, p.Version, p.Basis})
 		}
 	}
 	if e.Python != nil {
-		all = append(all, version{python, e.Python.Version, e.Python.Basis})
+		all = append(all, keyVersion{python, e.Python.Version, e.Python.Basis})
 	}
 	if e.Driver != nil {
 		// The kernel writes 460.32.03 as 460.32.3.
-		all = append(all, version{"driver", strings.Join(strings.SplitN(e.Driver.Version+"..", ".", 3)[:2], "."), e.Driver.Basis})
-		all[len(all)-1].number = strings.TrimRight(all[len(all)-1].number, ".")
+		all = append(all, keyVersion{"driver", version.Minor(e.Driver.Version), e.Driver.Basis})
 	}
-	return slices.DeleteFunc(all, func(v version) bool { return v.number == "" || v.basis == env.Mentioned })
+	return slices.DeleteFunc(all, func(v keyVersion) bool { return v.number == "" || v.basis == env.Mentioned })
 }
 
 // doubtOtherInstalls weakens the commands that ask for another release of a framework than the one that the report has.
 // They are a workaround or an earlier attempt, so the companions that they name may not be there either.
 func doubtOtherInstalls(parts []part) {
-	inUse := versions(overlayAll(parts))
-	overruled := func(asked version) bool {
+	inUse := keyVersions(overlayAll(parts))
+	overruled := func(asked keyVersion) bool {
 		return asked.basis == env.Declared && asked.of != python &&
-			slices.ContainsFunc(inUse, func(v version) bool { return v.of == asked.of && !sameRelease(v.number, asked.number) })
+			slices.ContainsFunc(inUse, func(v keyVersion) bool { return v.of == asked.of && !sameRelease(v.number, asked.number) })
 	}
 	for _, p := range parts {
-		if slices.ContainsFunc(versions(p.facts), overruled) {
+		if slices.ContainsFunc(keyVersions(p.facts), overruled) {
 			for i := range p.facts.Packages {
 				p.facts.Packages[i].Basis = env.Mentioned
 			}

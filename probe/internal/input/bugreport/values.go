@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/text"
 )
@@ -71,10 +72,7 @@ const maxValue = 300
 
 // dotted returns the numbers joined by dots at the start of s, unless they are a measure or malformed.
 func dotted(s string) string {
-	end := runEnd(s, 0, isDigit)
-	for end > 0 && at(s, end) == '.' && isDigit(at(s, end+1)) {
-		end = runEnd(s, end+1, isDigit)
-	}
+	end := len(version.Numeric(s))
 	unit := end
 	if at(s, unit) == ' ' {
 		unit++

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgspec"
+	"envcheck/probe/internal/text"
 )
 
 func (r *environmentReader) assignChannels(listed node) {
@@ -36,7 +38,7 @@ func AssignChannels(packages []*env.Package, channels []string) {
 		}
 		serves := func(channel string) bool {
 			base, _, _ := strings.Cut(channel, "/label/")
-			return matchesAny(known().Channels[base], p.Name)
+			return text.MatchesAny(p.Name, known().Channels[base]...)
 		}
 		if i := slices.IndexFunc(channels, serves); i >= 0 {
 			p.Channel = channels[i]
@@ -54,7 +56,7 @@ func installOver(conda, pip selection, basis env.Basis) selection {
 			if p.Version != "" {
 				wanted = "==" + p.Version
 			}
-			if p.Local == "" && !p.FromSource && (wanted == "" || have != "" && inRange(have, wanted)) {
+			if p.Local == "" && !p.FromSource && (wanted == "" || have != "" && version.Allowed(have, wanted)) {
 				continue
 			}
 			conda.packages[i].Shadowed = true

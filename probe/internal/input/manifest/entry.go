@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgname"
@@ -114,7 +115,7 @@ func (s *selection) narrow(p *env.Package, other env.Package) {
 	const maxRange, maxExtras = 1024, 64
 	extras := slices.Concat(p.Extras, other.Extras)
 	switch {
-	case p.Version != "" && other.Version != "" && !inRange(p.Version, "=="+other.Version):
+	case p.Version != "" && other.Version != "" && !version.Allowed(p.Version, "=="+other.Version):
 		cause := fmt.Sprintf("%s is pinned to both %s and %s; the later is checked", p.Name, p.Version, other.Version)
 		s.problems = append(s.problems, env.Problem{Subject: p.Name, Cause: cause, Source: other.Source})
 		*p = other

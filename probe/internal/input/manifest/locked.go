@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
-	"envcheck/probe/internal/text"
 )
 
 // lockedEntry is a package of a Python lock file. Only one that is built from source may have no version.
@@ -74,7 +74,7 @@ func (e entry) withWheel(t *target) (env.Package, bool) {
 }
 
 func (e entry) hasWheelForPython(t *target) bool {
-	tag := "-cp" + strings.ReplaceAll(text.Minor(t.python), ".", "") + "-"
+	tag := "-cp" + strings.ReplaceAll(version.First(t.python, 2), ".", "") + "-"
 	return t.python == "" || len(e.wheels) == 0 || slices.ContainsFunc(e.wheels, func(wheel string) bool {
 		return strings.Contains(wheel, tag) || strings.Contains(wheel, "-abi3-") || !strings.Contains(wheel, "-cp")
 	})

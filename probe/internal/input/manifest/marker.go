@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"envcheck/internal/pep503"
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgspec"
 )
@@ -92,7 +93,7 @@ func (p *markerParser) term(depth int) bool {
 		return strings.Contains(right.value, left.value) == positive
 	}
 	if pkgspec.IsVersion(left.value) && pkgspec.IsVersion(strings.TrimSuffix(right.value, ".*")) {
-		return inRange(left.value, strings.Replace(operator, "===", "==", 1)+right.value)
+		return version.Allowed(left.value, strings.Replace(operator, "===", "==", 1)+right.value)
 	}
 	return (left.value == right.value) == positive
 }

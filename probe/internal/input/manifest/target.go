@@ -6,11 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"deps.dev/util/semver"
-
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgspec"
-	"envcheck/probe/internal/text"
 )
 
 // target is one machine and one choice of extras, for which a file is resolved.
@@ -50,7 +48,7 @@ func (t *target) variable(name string) (string, bool) {
 	switch name {
 	case "python_version":
 		t.usedPython = true
-		return text.Minor(t.python), t.python != ""
+		return version.First(t.python, 2), t.python != ""
 	case "python_full_version", "implementation_version":
 		t.usedPython = true
 		if strings.Count(t.python, ".") == 1 {
@@ -88,12 +86,6 @@ func (t *target) platformVariable(name string) (string, bool) {
 	return "", false
 }
 
-// inRange reports whether a PEP 440 specifier allows a version. One that cannot be read allows all.
-func inRange(version, specifier string) bool {
-	constraint, err := semver.PyPI.ParseConstraint(specifier)
-	return specifier == "" || err != nil || constraint.Match(version)
-}
-
 // pythonsToTry returns the versions, newest first, that markers and the allowed range tell apart.
 func pythonsToTry(markers []string, allowed string) []string {
 	const most = 16
@@ -103,7 +95,7 @@ func pythonsToTry(markers []string, allowed string) []string {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '.' && (r < '0' || r > '9') }) {
-			first, second, _ := strings.Cut(text.Minor(word), ".")
+			first, second, _ := strings.Cut(version.First(word, 2), ".")
 			major, _ := strconv.Atoi(first)
 			middle, err := strconv.Atoi(second)
 			for _, near := range []int{middle - 1, middle, middle + 1} {
@@ -116,7 +108,7 @@ func pythonsToTry(markers []string, allowed string) []string {
 	slices.SortFunc(series, func(a, b [2]int) int { return slices.Compare(b[:], a[:]) })
 	var pythons []string
 	for _, s := range series {
-		if python := strconv.Itoa(s[0]) + "." + strconv.Itoa(s[1]); inRange(python+".99", allowed) {
+		if python := strconv.Itoa(s[0]) + "." + strconv.Itoa(s[1]); version.Allowed(python+".99", allowed) {
 			pythons = append(pythons, python)
 		}
 	}

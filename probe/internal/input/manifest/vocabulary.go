@@ -1,12 +1,11 @@
 package manifest
 
 import (
-	"path"
 	"regexp"
-	"slices"
 	"sync"
 
 	"envcheck/internal/dataset"
+	"envcheck/probe/internal/text"
 )
 
 type vocabulary struct {
@@ -24,13 +23,6 @@ var known = sync.OnceValue(func() vocabulary {
 	return v
 })
 
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matches, _ := path.Match(pattern, name)
-		return matches
-	})
-}
-
 func isFramework(name string) bool {
-	return matchesAny(known().Frameworks, name)
+	return text.MatchesAny(name, known().Frameworks...)
 }

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/baseimage"
 	"envcheck/probe/internal/pkgspec"
-	"envcheck/probe/internal/text"
 )
 
 // apt follows the system's package manager.
@@ -39,7 +39,7 @@ func (c *command) apt(args []word) {
 // cudaPackage follows cuda-toolkit-X-Y and those of its parts that hold the compiler or the runtime.
 func (c *command) cudaPackage(w word) {
 	part := strings.TrimRight(w.text, "0123456789-."+Unknown)
-	version := strings.ReplaceAll(strings.TrimPrefix(w.text[len(part):], "-"), "-", ".")
+	release := strings.ReplaceAll(strings.TrimPrefix(w.text[len(part):], "-"), "-", ".")
 	compiles := slices.Contains([]string{"cuda", "cuda-toolkit", "cuda-nvcc", "cuda-compiler", "cuda-minimal-build"}, part)
 	runs := slices.Contains([]string{"cuda-runtime", "cuda-cudart", "cuda-libraries"}, part)
 	old := c.facts.Toolkit
@@ -47,11 +47,11 @@ func (c *command) cudaPackage(w word) {
 	case !compiles && !runs:
 	case !w.known():
 		c.unreadable(w)
-	case !pkgspec.IsDotted(version):
-	case old != nil && text.Minor(old.Version) == version:
+	case !pkgspec.IsDotted(release):
+	case old != nil && version.Minor(old.Version) == release:
 		c.facts.Toolkit = &env.Toolkit{Version: old.Version, RuntimeOnly: old.RuntimeOnly && !compiles, Origin: old.Origin}
 	default:
-		c.facts.Toolkit, c.understood = &env.Toolkit{Version: version, RuntimeOnly: !compiles, Origin: c.origin(w)}, true
+		c.facts.Toolkit, c.understood = &env.Toolkit{Version: release, RuntimeOnly: !compiles, Origin: c.origin(w)}, true
 		if old != nil {
 			c.facts.Toolkit.Basis = env.Mentioned // both are there now, and either may load
 		}

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/manifest"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
-	"envcheck/probe/internal/text"
 )
 
 const pipValued = `-r --requirement --requirements -c --constraint --constraints -e --editable -i --index-url --extra-index-url
@@ -97,7 +97,7 @@ func poetryRequirement(s string) string {
 	name, constraint, found := strings.Cut(strings.Replace(s, "@^", "^", 1), "^")
 	if parts := strings.Split(constraint, "."); found && pkgspec.IsDotted(constraint) {
 		if parts[0] == "0" {
-			return name + ">=" + constraint + ",==" + text.Minor(constraint) + ".*"
+			return name + ">=" + constraint + ",==" + version.Minor(constraint) + ".*"
 		}
 		return name + ">=" + constraint + ",==" + parts[0] + ".*"
 	}

@@ -4,11 +4,9 @@ import (
 	"maps"
 	"strings"
 
-	"deps.dev/util/semver"
-
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgname"
-	"envcheck/probe/internal/text"
 )
 
 // prefix is one Python with its packages: the system's, a venv or a conda environment.
@@ -89,12 +87,7 @@ func satisfies(have, want env.Package) bool {
 	if want.Version != "" {
 		want.Range = "==" + want.Version
 	}
-	constraint, err := semver.PyPI.ParseConstraint(want.Range)
-	if err != nil {
-		return false
-	}
-	version, err := semver.PyPI.Parse(have.Version)
-	return err == nil && constraint.MatchVersionPrerelease(version)
+	return version.Satisfies(have.Version, want.Range)
 }
 
 func isLowerBound(specifier string) bool {
@@ -117,7 +110,7 @@ func (c *command) installPython(p env.Package) {
 // usePython makes a Python the prefix's own. What the image installed for another one is then out of reach.
 func (c *command) usePython(python *env.Component) {
 	target := c.prefix(c.target)
-	if target.python != nil && text.Minor(target.python.Version) != text.Minor(python.Version) && c.doubt == 0 {
+	if target.python != nil && version.First(target.python.Version, 2) != version.First(python.Version, 2) && c.doubt == 0 {
 		before := len(target.packages)
 		c.Spend(before)
 		maps.DeleteFunc(target.packages, func(_ string, e entry) bool { return e.FromImage })

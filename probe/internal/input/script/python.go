@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgspec"
-	"envcheck/probe/internal/text"
 )
 
 // python follows `python -m`. The version is the one in the program's name.
@@ -31,16 +31,16 @@ func (c *command) python(version word, args []word) {
 
 // selectPython makes the Python of a version, or of a name such as /usr/bin/python3.9, the prefix's own.
 func (c *command) selectPython(w word) {
-	version := strings.TrimPrefix(path.Base(w.text), "python")
-	if !strings.Contains(version, ".") || !pkgspec.IsDotted(version) {
+	release := strings.TrimPrefix(path.Base(w.text), "python")
+	if !strings.Contains(release, ".") || !pkgspec.IsDotted(release) {
 		return
 	}
-	python := env.Component{Version: version, Origin: c.origin(w)}
-	if version == text.Minor(version) {
-		if current := c.prefix(c.target).python; current != nil && text.Minor(current.Version) == version && current.Basis != env.Mentioned {
+	python := env.Component{Version: release, Origin: c.origin(w)}
+	if release == version.Minor(release) {
+		if current := c.prefix(c.target).python; current != nil && version.First(current.Version, 2) == release && current.Basis != env.Mentioned {
 			return
 		}
-		if other, ok := c.pythons[version]; ok && c.doubt == 0 {
+		if other, ok := c.pythons[release]; ok && c.doubt == 0 {
 			python = other
 		}
 	}
@@ -82,14 +82,14 @@ func (c *command) pythonTool(name string, args []word) {
 		}
 	case "tar":
 		for _, w := range o.rest {
-			version, isSource := strings.CutPrefix(path.Base(w.text), "Python-")
-			if version, _, _ = strings.Cut(version, ".t"); isSource && pkgspec.IsDotted(version) {
-				c.pythons[text.Minor(version)] = env.Component{Version: version, Origin: c.origin(w)}
+			release, isSource := strings.CutPrefix(path.Base(w.text), "Python-")
+			if release, _, _ = strings.Cut(release, ".t"); isSource && pkgspec.IsDotted(release) {
+				c.pythons[version.Minor(release)] = env.Component{Version: release, Origin: c.origin(w)}
 			}
 		}
 	case "make":
-		if version, isSource := strings.CutPrefix(path.Base(c.Folder), "Python-"); isSource && o.verb() == "install" {
-			c.selectPython(args[0].with(version))
+		if release, isSource := strings.CutPrefix(path.Base(c.Folder), "Python-"); isSource && o.verb() == "install" {
+			c.selectPython(args[0].with(release))
 		}
 	default:
 		isDefault := func(w word) bool { return path.Base(w.text) == "python" || path.Base(w.text) == "python3" }

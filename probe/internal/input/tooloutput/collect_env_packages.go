@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/pkgspec"
@@ -81,10 +82,10 @@ func (r *report) importedTorch() (env.Package, bool) {
 	switch {
 	case rocm != "":
 		if !strings.Contains(p.Local, "rocm") {
-			p.Local = "rocm" + text.Minor(rocm)
+			p.Local = "rocm" + version.First(rocm, 2)
 		}
 	case pkgspec.IsDotted(cuda):
-		p.CUDA = text.Minor(cuda)
+		p.CUDA = version.Minor(cuda)
 	case p.Version != "" && startsWithAny(r.raw(labelBuild), "None", "Could not collect") && !strings.Contains(p.Local, "rocm"):
 		p.CUDA = env.CPU
 	}
@@ -173,5 +174,5 @@ func (r *report) forOtherPython(p env.Package) bool {
 	if r.Python == nil || len(tag) < 2 || !strings.Contains(r.Python.Version, ".") || p.Name != torch && p.Name != "numpy" {
 		return false
 	}
-	return tag != strings.ReplaceAll(text.Minor(r.Python.Version), ".", "")
+	return tag != strings.ReplaceAll(version.Minor(r.Python.Version), ".", "")
 }

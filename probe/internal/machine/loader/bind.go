@@ -8,6 +8,7 @@ import (
 	"envcheck/internal/parallel"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/binfmt/elfile"
+	"envcheck/probe/internal/text"
 )
 
 // checkVersions finds a symbol version that an object wants and its library lacks.
@@ -64,7 +65,7 @@ func (p *process) unresolved(o *object, references []elfile.Reference, scope []*
 		switch {
 		case at > 0 && scope[at].HasFilter(): // a few libraries define nearly everything
 			scope[at], scope[at/2] = scope[at/2], scope[at]
-		case at < 0 && (!p.usesDriver || !matchesAny(known().Driver.Symbols, symbol.Name())):
+		case at < 0 && (!p.usesDriver || !text.MatchesAny(symbol.Name(), known().Driver.Symbols...)):
 			missing = append(missing, symbol)
 		}
 	}

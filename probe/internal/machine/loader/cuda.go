@@ -8,22 +8,23 @@ import (
 	"strconv"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/binfmt/elfile"
 )
 
 // release returns the version in a library's real file name, where that says more than its soname.
-func (p *process) release(o *object) (version, folder string) {
+func (p *process) release(o *object) (number, folder string) {
 	resolved, err := p.h.FS.Resolve(o.path)
 	if err != nil {
 		resolved = o.path
 	}
 	if base := path.Base(resolved); base != o.Soname {
-		if _, version, _ = strings.Cut(base, ".so."); len(numbers(version)) < 3 {
-			version = ""
+		if _, number, _ = strings.Cut(base, ".so."); len(version.WholeFields(number)) < 3 {
+			number = ""
 		}
 	}
-	return version, path.Dir(resolved)
+	return number, path.Dir(resolved)
 }
 
 // runtime returns the CUDA runtime that is loaded, or nil.
@@ -94,7 +95,7 @@ func (p *process) mixed(s suite, name string, front, o *object, core *env.Loaded
 		return nil
 	}
 	part := p.part(s, o)
-	if a, b := numbers(core.Version), numbers(part.Version); len(a) < 2 || len(b) < 2 || slices.Equal(a[:2], b[:2]) {
+	if a, b := version.WholeFields(core.Version), version.WholeFields(part.Version); len(a) < 2 || len(b) < 2 || slices.Equal(a[:2], b[:2]) {
 		return nil
 	}
 	return &env.LoadFault{Kind: env.MixedParts, Library: name, NeededBy: core.Path, Version: core.Version, Winner: part,
@@ -102,8 +103,8 @@ func (p *process) mixed(s suite, name string, front, o *object, core *env.Loaded
 }
 
 // openPart asks for a part by its soname, and first by its full version where the suite does so.
-func (p *process) openPart(s suite, soname string, front *object, version string) (*object, *env.LoadFault) {
-	if v := numbers(version); s.FullNames && len(v) >= 3 {
+func (p *process) openPart(s suite, soname string, front *object, release string) (*object, *env.LoadFault) {
+	if v := version.WholeFields(release); s.FullNames && len(v) >= 3 {
 		for _, name := range []string{fmt.Sprintf("%s.%d.%d", soname, v[1], v[2]), fmt.Sprintf("%s.%d", soname, v[1])} {
 			if o, _ := p.dlopen(name, front, mode{Lazy: true}); o != nil {
 				return o, nil

@@ -9,6 +9,7 @@ import (
 	"envcheck/probe/env"
 	"envcheck/probe/internal/binfmt/elfile"
 	"envcheck/probe/internal/machine/binaries"
+	"envcheck/probe/internal/text"
 )
 
 // extensions loads the CUDA extensions that link a framework and have no recipe. A package may ship a file for each
@@ -46,7 +47,7 @@ func (m importer) extensions(ctx context.Context, framework installation, found 
 
 func (m importer) links(name string, framework installation) bool {
 	f := m.at(name)
-	return f != nil && f.damage == nil && slices.ContainsFunc(f.Needed, func(needed string) bool { return matchesAny(framework.Libraries, needed) })
+	return f != nil && f.damage == nil && slices.ContainsFunc(f.Needed, func(needed string) bool { return text.MatchesAny(needed, framework.Libraries...) })
 }
 
 // mayBePreloaded reports whether a package's Python code could avoid a fault by opening another library first.
@@ -74,9 +75,9 @@ func (m importer) blameHost(framework installation, fault *env.LoadFault) {
 		return slices.ContainsFunc(m.objects, func(o *object) bool { return o.Defines(&symbol) })
 	}
 	switch {
-	case fault.Kind == env.MissingLibrary && matchesAny(framework.Libraries, fault.Library):
+	case fault.Kind == env.MissingLibrary && text.MatchesAny(fault.Library, framework.Libraries...):
 		fault.Kind, fault.Host = env.OtherHost, framework.name
-	case fault.Kind == env.MissingSymbol && fault.Winner == nil && matchesAny(framework.Symbols, fault.Symbol):
+	case fault.Kind == env.MissingSymbol && fault.Winner == nil && text.MatchesAny(fault.Symbol, framework.Symbols...):
 		fault.Kind, fault.Host = env.OtherHost, framework.name
 		// The two ABIs mangle std::string differently.
 		wantsNew := strings.Contains(fault.Symbol, "cxx11")

@@ -8,6 +8,7 @@ import (
 	"envcheck/probe/internal/binfmt/elfile"
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/machine/ldpath"
+	"envcheck/probe/internal/text"
 )
 
 // files opens each file of a machine at most once. It is not safe for concurrent use.
@@ -119,7 +120,7 @@ func (d *files) glob(folder, pattern string) []string {
 	if strings.ContainsAny(first, "*[") {
 		entries, _ := d.h.FS.ReadDir(folder) // one that cannot be read holds nothing for Python either
 		for _, entry := range entries {
-			if matches(first, entry.Name()) {
+			if text.MatchesAny(entry.Name(), first) {
 				names = append(names, entry.Name())
 			}
 		}

@@ -10,10 +10,12 @@ import (
 	"strings"
 	"sync"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/machine/binaries"
 	"envcheck/probe/internal/machine/python"
+	"envcheck/probe/internal/text"
 )
 
 // Imports returns the outcome of each import that it can model: none, unless the Python runs on glibc.
@@ -56,7 +58,7 @@ func installed(h *host.Host, py python.Result) []installation {
 	var all []installation
 	for i := range known().Package {
 		r := &known().Package[i]
-		at := slices.IndexFunc(py.Packages, func(p env.Package) bool { return !p.Shadowed && matchesAny(r.Names, p.Name) })
+		at := slices.IndexFunc(py.Packages, func(p env.Package) bool { return !p.Shadowed && text.MatchesAny(p.Name, r.Names...) })
 		if at < 0 {
 			continue
 		}
@@ -145,7 +147,7 @@ func (m importer) importable(name string) bool {
 	if !tagged || m.py.Python == nil {
 		return true
 	}
-	v := numbers(m.py.Python.Version)
+	v := version.WholeFields(m.py.Python.Version)
 	return len(v) < 2 || strings.HasPrefix(tag, fmt.Sprintf("%d%d", v[0], v[1]))
 }
 
@@ -177,7 +179,7 @@ func (m importer) preload(list preload) {
 	}
 	for _, pattern := range list.Files {
 		// Wheels for several CUDAs may lie side by side. Their sonames differ, so loading all of them hides nothing.
-		copies := slices.DeleteFunc(slices.Clone(wheels), func(name string) bool { return !matches(pattern, path.Base(name)) })
+		copies := slices.DeleteFunc(slices.Clone(wheels), func(name string) bool { return !text.MatchesAny(path.Base(name), pattern) })
 		if len(copies) == 0 && !list.OnFailure {
 			break
 		}
@@ -189,7 +191,7 @@ func (m importer) preload(list preload) {
 
 // named returns the first object whose soname fits a pattern, or nil.
 func (p *process) named(pattern string) *object {
-	if at := slices.IndexFunc(p.objects, func(o *object) bool { return matches(pattern, o.Soname) }); at >= 0 {
+	if at := slices.IndexFunc(p.objects, func(o *object) bool { return text.MatchesAny(o.Soname, pattern) }); at >= 0 {
 		return p.objects[at]
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/machine/binaries"
 	"envcheck/probe/internal/machine/python"
+	"envcheck/probe/internal/text"
 )
 
 const (
@@ -114,7 +115,7 @@ func TestEachTorchPreloadsOnlyWhatItsReleaseDoes(t *testing.T) {
 	} {
 		for i, release := range releases {
 			preloads := slices.ContainsFunc(known().Package[0].Preload, func(list preload) bool {
-				return list.hold(release) && matchesAny(list.Files, library)
+				return list.hold(release) && text.MatchesAny(library, list.Files...)
 			})
 			if preloads != (i == 1) {
 				t.Errorf("torch %s preloads %s: got %v", release, library, preloads)

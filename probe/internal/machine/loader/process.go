@@ -10,6 +10,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/machine/ldpath"
+	"envcheck/probe/internal/text"
 )
 
 // maxObjects bounds the open files. The largest frameworks load under two hundred.
@@ -126,7 +127,7 @@ func (p *process) need(name string, by, parent *object) (*object, *env.LoadFault
 	if o := p.byName[name]; o != nil {
 		return o, nil
 	}
-	if matchesAny(known().Driver.Libraries, name) {
+	if text.MatchesAny(name, known().Driver.Libraries...) {
 		p.usesDriver = true
 		return nil, nil
 	}

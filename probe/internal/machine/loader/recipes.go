@@ -1,13 +1,11 @@
 package loader
 
 import (
-	"path"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"envcheck/internal/dataset"
+	"envcheck/internal/version"
 )
 
 // knowledge is data/probe/loader.toml, which explains each key.
@@ -61,29 +59,7 @@ var known = sync.OnceValue(func() *knowledge {
 	return &k
 })
 
-func (r releases) hold(version string) bool {
-	v := numbers(version)
-	return slices.Compare(v, numbers(r.From)) >= 0 && (r.Before == "" || slices.Compare(v, numbers(r.Before)) < 0)
-}
-
-// numbers returns the leading numbers of a version.
-func numbers(version string) []int {
-	var fields []int
-	for field := range strings.SplitSeq(version, ".") {
-		n, err := strconv.Atoi(field)
-		if err != nil {
-			break
-		}
-		fields = append(fields, n)
-	}
-	return fields
-}
-
-func matches(pattern, name string) bool {
-	ok, _ := path.Match(pattern, name) // a bad pattern matches nothing
-	return ok
-}
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
+func (r releases) hold(release string) bool {
+	v := version.WholeFields(release)
+	return slices.Compare(v, version.WholeFields(r.From)) >= 0 && (r.Before == "" || slices.Compare(v, version.WholeFields(r.Before)) < 0)
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/pkgspec"
@@ -52,12 +53,12 @@ func (p *prober) condaRecords(prefix string) map[string]*record {
 			build:   parts[last],
 			path:    filepath.Join(dir, entry.Name()),
 		}
-		if _, isModule := watch().Module[r.name]; isModule && !validVersion(r.version) {
+		if _, isModule := watch().Module[r.name]; isModule && !version.IsPEP440(r.version) {
 			p.report(r.name, r.path, malformed(r.version))
 			continue
 		}
 		// An interrupted update leaves the old record behind.
-		if other := records[r.name]; r.name != "" && (other == nil || compareVersions(r.version, other.version) > 0) {
+		if other := records[r.name]; r.name != "" && (other == nil || version.ComparePEP440(r.version, other.version) > 0) {
 			records[r.name] = r
 		}
 	}
@@ -125,7 +126,7 @@ func (p *prober) recordLists(r *record, text string) bool {
 // owns reports whether conda, not pip, wrote this metadata. Versions alone cannot tell: pip may reinstall the same
 // one, and a conda build may call itself by another.
 func (p *prober) owns(r *record, d *dist) bool {
-	sameVersion := compareVersions(d.Version, r.version) == 0
+	sameVersion := version.ComparePEP440(d.Version, r.version) == 0
 	if sameVersion && !watched(r.name) {
 		return true
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/pkgname"
@@ -64,7 +65,7 @@ func (p *prober) dists(f folder) map[string][]*dist {
 
 // readDist describes the metadata at path. The dist has its Name even beside an error.
 func (p *prober) readDist(f folder, path, stem string) (*dist, error) {
-	name, version := splitStem(stem)
+	name, release := splitStem(stem)
 	d := &dist{Package: env.Package{
 		Name: pkgname.Package(name), Path: f.path, Installer: env.Pip,
 		Origin: env.Origin{Source: path, Basis: env.Installed},
@@ -73,34 +74,34 @@ func (p *prober) readDist(f folder, path, stem string) (*dist, error) {
 		d.Installer = ""
 	}
 	// A source tree has its egg-info without a version; `setup.py develop` puts that tree on the search path.
-	d.editable = version == "" && f.role == added || f.has("__editable__."+stem+".pth")
+	d.editable = release == "" && f.role == added || f.has("__editable__."+stem+".pth")
 	d.FromSource = d.editable
 
-	if !validVersion(version) {
+	if !version.IsPEP440(release) {
 		stated, err := p.metadataVersion(path)
 		switch {
-		case version != "" && !validVersion(stated):
-			return d, malformed(version)
+		case release != "" && !version.IsPEP440(stated):
+			return d, malformed(release)
 		case err != nil:
 			return d, err
-		case !validVersion(stated):
+		case !version.IsPEP440(stated):
 			return d, malformed(stated)
 		}
-		version = stated
+		release = stated
 	} else if watched(d.Name) {
 		if _, err := p.metadataFile(path); err != nil {
 			return d, err
 		}
 	}
-	d.Version, d.Local, _ = strings.Cut(version, "+")
+	d.Version, d.Local, _ = strings.Cut(release, "+")
 	return d, nil
 }
 
 // splitStem splits name-version[-pyX.Y…]. Old tools left hyphens in the name, and a source tree has no version.
-func splitStem(stem string) (name, version string) {
+func splitStem(stem string) (name, release string) {
 	parts := strings.Split(stem, "-")
 	for i := 1; i < len(parts); i++ {
-		if leadingNumbers(parts[i]) != "" {
+		if version.Numeric(parts[i]) != "" {
 			return strings.Join(parts[:i], "-"), parts[i]
 		}
 	}

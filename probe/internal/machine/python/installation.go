@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 )
 
@@ -29,14 +30,14 @@ func (in *installation) seesBase() bool {
 
 // venvVersion returns the version that the venv was made with, under venv's key or uv's and virtualenv's.
 func (in *installation) venvVersion() string {
-	return firstNumbers(cmp.Or(in.venv["version"], in.venv["version_info"]), 3)
+	return version.First(version.Numeric(cmp.Or(in.venv["version"], in.venv["version_info"])), 3)
 }
 
 var libDirs = []string{"lib64", "lib"}
 
 // releaseIn returns the major.minor in a name such as python3.13t, or "".
 func releaseIn(name string) string {
-	release := leadingNumbers(strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz-"))
+	release := version.Numeric(strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz-"))
 	if !isInterpreterName(name) || strings.Count(release, ".") != 1 {
 		return ""
 	}
@@ -45,7 +46,7 @@ func releaseIn(name string) string {
 
 // findLibrary fills in the release and the library folder, and reports whether that folder exists.
 func (p *prober) findLibrary(in *installation, binaryName string) bool {
-	in.release = cmp.Or(releaseIn(binaryName), majorMinor(in.venvVersion()))
+	in.release = cmp.Or(releaseIn(binaryName), version.Minor(in.venvVersion()))
 	if in.library = p.bestLibrary(in, p.libraryNames(in, binaryName)); in.library != "" {
 		in.release = releaseIn(in.library)
 		return true
@@ -88,7 +89,7 @@ func (p *prober) bestLibrary(in *installation, candidates []string) string {
 	for _, landmark := range []string{"os.py", "site-packages", "dist-packages"} {
 		best := ""
 		for _, name := range candidates {
-			if best != "" && compareVersions(releaseIn(name), releaseIn(best)) <= 0 {
+			if best != "" && version.ComparePEP440(releaseIn(name), releaseIn(best)) <= 0 {
 				continue
 			}
 			for _, lib := range libDirs {
@@ -109,7 +110,7 @@ func (p *prober) windowsRelease(prefix string) string {
 	entries, _ := p.FS.ReadDir(prefix)
 	for _, entry := range entries {
 		rest, isPython := strings.CutPrefix(entry.Name(), "python")
-		if digits := leadingNumbers(rest); isPython && len(digits) > 1 && strings.HasSuffix(rest, ".dll") {
+		if digits := version.Numeric(rest); isPython && len(digits) > 1 && strings.HasSuffix(rest, ".dll") {
 			return digits[:1] + "." + digits[1:]
 		}
 	}
@@ -118,27 +119,27 @@ func (p *prober) windowsRelease(prefix string) string {
 
 // describe finds the fullest version that files tell. pyvenv.cfg comes last, since an upgrade leaves it behind.
 func (p *prober) describe(in *installation, conda *record) *env.Component {
-	found := func(version, source string) *env.Component {
+	found := func(full, source string) *env.Component {
 		return &env.Component{
-			Version: version,
+			Version: full,
 			Path:    cmp.Or(in.executable, in.prefix),
 			Origin:  env.Origin{Source: source, Basis: env.Installed},
 		}
 	}
-	fits := func(version string) bool {
-		return version != "" && (in.release == "" || majorMinor(version) == in.release)
+	fits := func(full string) bool {
+		return full != "" && (in.release == "" || version.Minor(full) == in.release)
 	}
 	if conda != nil && fits(conda.version) {
 		return found(conda.version, conda.path)
 	}
 	for _, dir := range []string{in.library, in.library + "m"} {
 		header := filepath.Join(in.base, "include", dir, "patchlevel.h")
-		if version := p.headerVersion(header); in.base != "" && fits(version) {
-			return found(version, header)
+		if full := p.headerVersion(header); in.base != "" && fits(full) {
+			return found(full, header)
 		}
 	}
-	if version := in.venvVersion(); fits(version) {
-		return found(version, filepath.Join(in.prefix, venvFile))
+	if full := in.venvVersion(); fits(full) {
+		return found(full, filepath.Join(in.prefix, venvFile))
 	}
 	if in.release == "" && in.executable == "" {
 		return nil // a conda prefix of libraries and tools only

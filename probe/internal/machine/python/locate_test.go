@@ -5,19 +5,20 @@ import (
 	"strings"
 	"testing"
 
+	"envcheck/internal/version"
 	"envcheck/probe/internal/host/hosttest"
 )
 
 type files = hosttest.Files
 
-func install(prefix, version string) files {
-	name := "python" + majorMinor(version)
+func install(prefix, release string) files {
+	name := "python" + version.Minor(release)
 	return files{
 		prefix + "/bin/python":                        "-> " + name,
 		prefix + "/bin/" + name:                       "binary",
 		prefix + "/lib/" + name + "/os.py":            "",
 		prefix + "/lib/" + name + "/site-packages/":   "",
-		prefix + "/include/" + name + "/patchlevel.h": fmt.Sprintf("#define PY_VERSION \t%q\n", version),
+		prefix + "/include/" + name + "/patchlevel.h": fmt.Sprintf("#define PY_VERSION \t%q\n", release),
 	}
 }
 

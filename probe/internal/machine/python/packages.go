@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 )
 
@@ -92,7 +93,7 @@ func (p *prober) copiesIn(f folder, name string, dists []*dist, records map[stri
 	var copies []*dist
 	if len(others) > 0 { // all but one are stale
 		copies = append(copies, slices.MaxFunc(others, func(a, b *dist) int {
-			return cmp.Or(compareBools(stated.describes(a), stated.describes(b)), compareVersions(a.Version, b.Version))
+			return cmp.Or(compareBools(stated.describes(a), stated.describes(b)), version.ComparePEP440(a.Version, b.Version))
 		}))
 	}
 	if r != nil {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"envcheck/internal/version"
 )
 
 // pyenvRoot returns the root of the pyenv that program is a shim of.
@@ -82,7 +84,7 @@ func (p *prober) pyenvPrefix(versions, name string) string {
 	for _, entry := range entries {
 		release, isFreeThreaded := strings.CutSuffix(entry.Name(), "t")
 		rest, ok := strings.CutPrefix(release, partial+".")
-		if ok && isFreeThreaded == freeThreaded && leadingNumbers(rest) == rest && compareVersions(rest, newest) > 0 {
+		if ok && isFreeThreaded == freeThreaded && version.Numeric(rest) == rest && version.ComparePEP440(rest, newest) > 0 {
 			newest, prefix = rest, filepath.Join(versions, entry.Name())
 		}
 	}

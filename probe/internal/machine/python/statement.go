@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 )
 
@@ -23,22 +24,22 @@ func (p *prober) readStatement(name, dir string, m module) *statement {
 		return nil
 	}
 	values := literals(content)
-	version := values[m.Version]
-	if version == "" {
+	release := values[m.Version]
+	if release == "" {
 		return nil
 	}
-	if !validVersion(version) {
-		p.report(name, path, malformed(version))
+	if !version.IsPEP440(release) {
+		p.report(name, path, malformed(release))
 		return nil
 	}
-	s := &statement{path: path, rocm: majorMinor(values[m.ROCm])}
-	s.version, s.local, _ = strings.Cut(version, "+")
+	s := &statement{path: path, rocm: version.Minor(values[m.ROCm])}
+	s.version, s.local, _ = strings.Cut(release, "+")
 	switch cuda, stated := values[m.CUDA]; {
 	case !stated || s.rocm != "":
 	case cuda == "":
 		s.cuda = env.CPU
-	case strings.Contains(majorMinor(cuda), "."):
-		s.cuda = majorMinor(cuda)
+	case strings.Contains(version.Minor(cuda), "."):
+		s.cuda = version.Minor(cuda)
 	default:
 		p.report(name, path, malformed(cuda))
 	}
@@ -67,7 +68,7 @@ func literals(source string) map[string]string {
 
 // describes reports whether the metadata belongs to the files that made this statement.
 func (s *statement) describes(d *dist) bool {
-	if s == nil || compareVersions(s.version, d.Version) != 0 {
+	if s == nil || version.ComparePEP440(s.version, d.Version) != 0 {
 		return false
 	}
 	// PyPI forbids a local part in the metadata, yet its wheels state one.
@@ -76,7 +77,7 @@ func (s *statement) describes(d *dist) bool {
 
 // applyTo corrects a package by what its files say.
 func (s *statement) applyTo(pkg *env.Package) {
-	sameVersion := compareVersions(s.version, pkg.Version) == 0
+	sameVersion := version.ComparePEP440(s.version, pkg.Version) == 0
 	switch {
 	case !sameVersion && pkg.Build != "":
 		// conda-forge's builds call themselves X.Y.0a0+hash or X.Y.Z.post303; the record has the release.

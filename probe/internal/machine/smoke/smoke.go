@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,6 +17,7 @@ import (
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/host/subprocess"
+	"envcheck/probe/internal/text"
 )
 
 //go:embed harness.py
@@ -32,10 +32,7 @@ type framework struct {
 }
 
 func (f framework) is(p env.Package) bool {
-	return !p.Shadowed && (p.Name == f.Package || slices.ContainsFunc(f.Variants, func(pattern string) bool {
-		matches, _ := path.Match(pattern, p.Name)
-		return matches
-	}))
+	return !p.Shadowed && (p.Name == f.Package || text.MatchesAny(p.Name, f.Variants...))
 }
 
 func frameworks() []framework {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/machine/ldpath"
 	"envcheck/probe/internal/text"
@@ -65,11 +66,11 @@ func (s *system) preloaded(soname string) (ldpath.Match, bool) {
 
 // version returns the driver version in the file's name, or "". Under WSL and on a Jetson the name ends in 1.1.
 func (l library) version() string {
-	_, version, _ := strings.Cut(filepath.Base(l.file), ".so.")
-	if fields := versionFields(version); fields == nil || fields[0] == 1 {
+	_, suffix, _ := strings.Cut(filepath.Base(l.file), ".so.")
+	if !isDriverVersion(suffix) || version.Major(suffix) == "1" {
 		return ""
 	}
-	return version
+	return suffix
 }
 
 func (l library) inStubsFolder() bool { return filepath.Base(filepath.Dir(l.file)) == "stubs" }
@@ -99,7 +100,7 @@ func (s *system) checkLibcuda(driver *env.Driver, answered bool) {
 		driver.State, driver.Detail = env.DriverStub, fmt.Sprintf("%s is a stub, found through %s", l.Path, l.Via)
 		driver.CUDA = "" // NVML had it from the stub
 	case l.version() != "" && driver.Version != "" && !s.tegra:
-		order := compareVersions(l.version(), driver.Version)
+		order := version.Order(l.version(), driver.Version)
 		// The container toolkit may put the compat copy beside the driver's own, outside any compat folder.
 		besideOwn := s.h.IsFile(filepath.Join(filepath.Dir(l.file), "libcuda.so."+driver.Version))
 		driver.Compat = order != 0 && l.inCompatFolder() || order > 0 && (answered || besideOwn)

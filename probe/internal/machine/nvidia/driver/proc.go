@@ -3,10 +3,9 @@ package driver
 import (
 	"context"
 	"path"
-	"slices"
-	"strconv"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
 )
@@ -17,30 +16,14 @@ const procFolder = "/proc/driver/nvidia"
 func moduleVersion(h *host.Host) string {
 	banner, _, _ := strings.Cut(readText(h, procFolder+"/version"), "\n")
 	for word := range strings.FieldsSeq(banner + " " + readText(h, "/sys/module/nvidia/version")) {
-		if versionFields(word) != nil {
+		if isDriverVersion(word) {
 			return word
 		}
 	}
 	return ""
 }
 
-// versionFields returns the numbers of a dotted version, or nil for any other text.
-func versionFields(text string) []uint64 {
-	var fields []uint64
-	for part := range strings.SplitSeq(text, ".") {
-		number, err := strconv.ParseUint(part, 10, 32)
-		if err != nil {
-			return nil
-		}
-		fields = append(fields, number)
-	}
-	if len(fields) < 2 {
-		return nil
-	}
-	return fields
-}
-
-func compareVersions(a, b string) int { return slices.Compare(versionFields(a), versionFields(b)) }
+func isDriverVersion(s string) bool { return version.IsNumber(s) && strings.Contains(s, ".") }
 
 // procGPUs lists the GPUs that the module serves. It returns false if ctx ends first: these files wait on the driver.
 func procGPUs(ctx context.Context, h *host.Host, container bool) ([]env.GPU, bool) {

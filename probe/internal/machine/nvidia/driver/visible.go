@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/text"
 )
@@ -89,7 +90,7 @@ func number(gpus []env.GPU, pciOrder bool) map[int]device {
 			if a.Name == b.Name {
 				return 0
 			}
-			return cmp.Or(compareVersions(b.Capability, a.Capability), cmp.Compare(b.TotalMiB, a.TotalMiB))
+			return cmp.Or(version.Order(b.Capability, a.Capability), cmp.Compare(b.TotalMiB, a.TotalMiB))
 		})
 	}
 	numbered, next := map[int]device{}, 0
