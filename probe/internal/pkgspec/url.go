@@ -53,3 +53,20 @@ func fileName(address string) string {
 	}
 	return file
 }
+
+// RepositoryName returns the last folder of a git+ URL, which is most often its package's name.
+func RepositoryName(address string) (name string, isRepository bool) {
+	address, isRepository = strings.CutPrefix(secrets.PublicURL(address), "git+")
+	_, location, _ := strings.Cut(address, "://")
+	location, _, _ = strings.Cut(location[strings.Index(location, "/")+1:], "@")
+	return strings.TrimSuffix(location[strings.LastIndex(location, "/")+1:], ".git"), isRepository
+}
+
+// IsLocation reports whether a requirement is a folder, an archive or a repository, which does not say what package it holds.
+func IsLocation(s string) bool {
+	s, _, _ = strings.Cut(s, ";")
+	s = strings.TrimSpace(s)
+	name, rest := CutName(s)
+	return s != "" && !strings.Contains(s, " ") && !strings.HasSuffix(s, ".whl") &&
+		(s[0] == '.' || strings.HasPrefix(rest, "/") || name != "" && strings.Contains(rest, "://") && strings.ContainsAny(rest[:1], "+:"))
+}

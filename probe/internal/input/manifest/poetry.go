@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"envcheck/internal/pep503"
@@ -62,7 +61,7 @@ func (r *pyprojectReader) readPoetryTable(set string, dependencies map[string]an
 			constraint = cmp.Or(constraint, field(table, "version"))
 			from := r.location(name, table, field(table, "source"))
 			from.marker = allOf(field(table, "markers"), pythonMarker(field(table, pythonName)), platformMarker(field(table, "platform")))
-			e, err := pipEntry(name+" "+poetryRange(constraint), from.Origin)
+			e, err := pipEntry(name+" "+pkgspec.PoetryRange(constraint), from.Origin)
 			if err != nil {
 				r.err = cmp.Or(r.err, r.skip(from.Source, name+" "+constraint, err))
 				continue
@@ -96,7 +95,7 @@ func platformMarker(platform string) string {
 
 func pythonMarker(constraint string) string {
 	var markers []string
-	for clause := range strings.SplitSeq(poetryRange(constraint), ",") {
+	for clause := range strings.SplitSeq(pkgspec.PoetryRange(constraint), ",") {
 		version := strings.TrimLeft(clause, "=<>!~")
 		variable := "python_version "
 		if strings.Count(version, ".") > 1 {
@@ -107,48 +106,4 @@ func pythonMarker(constraint string) string {
 		}
 	}
 	return allOf(markers...)
-}
-
-// poetryRange turns Poetry's ^, ~ and bare versions into a PEP 440 specifier. That has no "or", so with one it allows all.
-func poetryRange(constraint string) string {
-	if strings.Contains(constraint, "|") {
-		return ""
-	}
-	var clauses []string
-	operator := ""
-	for word := range strings.FieldsFuncSeq(constraint, func(r rune) bool { return r == ',' || r == ' ' }) {
-		version := strings.TrimLeft(word, "^~=<>!")
-		if operator += word[:len(word)-len(version)]; version == "" {
-			continue
-		}
-		public, _, _ := strings.Cut(version, "+")
-		switch {
-		case version == "*":
-		case operator == "^", operator == "~":
-			clauses = append(clauses, ">="+public, "<"+upperBound(public, operator == "^"))
-		case operator == "", operator == "=":
-			clauses = append(clauses, "=="+version)
-		default:
-			clauses = append(clauses, operator+version)
-		}
-		operator = ""
-	}
-	return strings.Join(clauses, ",") + operator
-}
-
-// upperBound raises the first part that is not zero for ^, and the minor part for ~.
-func upperBound(version string, caret bool) string {
-	parts := strings.Split(strings.Trim(version[:len(version)-len(strings.TrimLeft(version, "0123456789."))], "."), ".")
-	if !pkgspec.IsDotted(strings.Join(parts, ".")) {
-		return version
-	}
-	raised := min(1, len(parts)-1)
-	if caret {
-		raised = slices.IndexFunc(parts[:len(parts)-1], func(part string) bool { return part != "0" })
-		if raised < 0 {
-			raised = len(parts) - 1
-		}
-	}
-	number, _ := strconv.Atoi(parts[raised])
-	return strings.Join(append(parts[:raised], strconv.Itoa(number+1)), ".")
 }

@@ -39,7 +39,7 @@ func PoetryLock(doc document.Document) (env.Environment, error) {
 			}
 		}
 		if err = d.decodeTOML(part, line, &lock); err == nil && lock.Metadata.Python != "" {
-			pythons, err = d.requirePython(poetryRange(lock.Metadata.Python), line-1+indexLines(part).of(lock.Metadata.Python))
+			pythons, err = d.requirePython(pkgspec.PoetryRange(lock.Metadata.Python), line-1+indexLines(part).of(lock.Metadata.Python))
 		}
 		if lock.Extras != nil {
 			extras = lock.Extras

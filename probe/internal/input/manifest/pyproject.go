@@ -56,7 +56,7 @@ type pyprojectReader struct {
 	sources   map[string][]entry
 	overrides []entry
 	// indexes serves every package with no source; named holds the indexes that a source may ask for.
-	indexes []string
+	indexes pkgspec.Indexes
 	named   map[string]string
 	err     error
 }
@@ -66,7 +66,7 @@ func Pyproject(doc document.Document) (env.Environment, error) {
 	if !isTOML(doc.Text, "[project]", "[project.", "[tool.poetry", "[dependency-groups]", "[build-system]", "[tool.uv") {
 		return env.Environment{}, document.ErrOtherFormat
 	}
-	r := pyprojectReader{manifest: &manifest{Document: doc}, lines: indexLines(doc.Text),
+	r := pyprojectReader{manifest: &manifest{Document: doc}, lines: indexLines(doc.Text), indexes: pkgspec.Indexes{Repeats: true},
 		sets: map[string][]entry{}, brings: map[string][]string{}, sources: map[string][]entry{}, named: map[string]string{}}
 	if err := r.decodeTOML(withoutCommand(doc.Text), 1, &r.pyproject); err != nil {
 		return env.Environment{}, err
@@ -74,7 +74,7 @@ func Pyproject(doc document.Document) (env.Environment, error) {
 	r.readStandard()
 	r.readUV()
 	poetryPython := r.readPoetry()
-	pythons, err := r.requirePython(cmp.Or(r.Project.Python, poetryRange(poetryPython)), r.lines.of(cmp.Or(r.Project.Python, poetryPython)))
+	pythons, err := r.requirePython(cmp.Or(r.Project.Python, pkgspec.PoetryRange(poetryPython)), r.lines.of(cmp.Or(r.Project.Python, poetryPython)))
 	if err := cmp.Or(r.err, err); err != nil {
 		return env.Environment{}, err
 	}
@@ -138,8 +138,8 @@ func (r *pyprojectReader) parse(requirements []string) []entry {
 
 func (r *pyprojectReader) addIndexes(urls ...string) {
 	for _, url := range urls {
-		if url != "" && len(r.indexes) < maxIndexes {
-			r.indexes = append(r.indexes, secrets.PublicURL(url))
+		if url != "" {
+			r.indexes.Add(url, maxIndexes)
 		}
 	}
 }
@@ -213,7 +213,7 @@ func (r *pyprojectReader) resolve(t *target) selection {
 		at := slices.IndexFunc(r.sources[p.Name], func(from entry) bool { return s.allows(t, from.marker, from.Package) })
 		if at < 0 {
 			if len(p.Indexes) == 0 && !p.FromSource {
-				p.Indexes = slices.Clip(r.indexes)
+				p.Indexes = slices.Clip(r.indexes.URLs)
 			}
 			continue
 		}

@@ -71,12 +71,3 @@ func withoutOptions(line string) string {
 	}
 	return strings.TrimSpace(line)
 }
-
-// isLocation reports whether a line is a folder, an archive or a repository, which does not say what package it holds.
-func isLocation(line string) bool {
-	line, _, _ = strings.Cut(withoutOptions(line), ";")
-	line = strings.TrimSpace(line)
-	name, rest := pkgspec.CutName(line)
-	return line != "" && !strings.Contains(line, " ") && !strings.HasSuffix(line, ".whl") &&
-		(line[0] == '.' || strings.HasPrefix(rest, "/") || name != "" && strings.Contains(rest, "://") && strings.ContainsAny(rest[:1], "+:"))
-}

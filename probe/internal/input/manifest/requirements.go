@@ -52,7 +52,7 @@ func isRequirements(content string) bool {
 		r, err := pkgspec.Parse(withoutOptions(line))
 		name, rest := pkgspec.CutName(line)
 		switch rest = strings.TrimSpace(rest); {
-		case option != "" || err != nil && isLocation(line):
+		case option != "" || err != nil && pkgspec.IsLocation(withoutOptions(line)):
 			rows++
 			declares = declares || option != editableOption && option != ""
 		case err == nil && r.Version+r.Range+r.URL+r.Marker == "" && len(r.Extras) == 0:
@@ -82,7 +82,7 @@ func isRequirements(content string) bool {
 type requirementsReader struct {
 	*manifest
 	entries      []entry
-	indexes      []string
+	indexes      pkgspec.Indexes
 	replacesPyPI bool
 }
 
@@ -112,7 +112,7 @@ func (r *requirementsReader) readLine(name string, number int, line string, cons
 	r.readIndexes(line)
 	e, err := pipEntry(withoutOptions(line), origin)
 	switch {
-	case err != nil && isLocation(line), option == editableOption && e.Version == "" && !e.FromSource:
+	case err != nil && pkgspec.IsLocation(withoutOptions(line)), option == editableOption && e.Version == "" && !e.FromSource:
 		r.skipLocation(origin.Source, line)
 		return nil
 	case err != nil:
@@ -145,8 +145,7 @@ func (r *requirementsReader) readIndexes(line string) {
 		if value == "" && i+1 < len(words) {
 			value = words[i+1]
 		}
-		if index := secrets.PublicURL(strings.Trim(value, `"'`)); index != "" && len(r.indexes) < maxIndexes && !slices.Contains(r.indexes, index) {
-			r.indexes = append(r.indexes, index)
+		if index := strings.Trim(value, `"'`); index != "" && r.indexes.Add(index, maxIndexes) {
 			r.replacesPyPI = r.replacesPyPI || option == indexOption
 		}
 	}
@@ -172,7 +171,7 @@ func (r *requirementsReader) readIncluded(from, at, name string, constraint bool
 func (r *requirementsReader) withIndexes() []entry {
 	for i, e := range r.entries {
 		if len(e.Indexes) == 0 && !e.FromSource {
-			r.entries[i].Indexes, r.entries[i].SoleIndex = slices.Clip(r.indexes), r.replacesPyPI && len(r.indexes) == 1
+			r.entries[i].Indexes, r.entries[i].SoleIndex = slices.Clip(r.indexes.URLs), r.replacesPyPI && len(r.indexes.URLs) == 1
 		}
 	}
 	return r.entries

@@ -43,6 +43,32 @@ func platformName(p env.Platform) string {
 	return strings.TrimSuffix(p.OS+"/"+p.Arch, "/")
 }
 
+// MarkerHolds evaluates a PEP 508 marker for the target. A comparison with a fact that is not known holds.
+func MarkerHolds(marker string, platform env.Platform, python string) (bool, error) {
+	return newTarget(platform, python, nil).holds(marker)
+}
+
+func (t *target) holds(marker string) (bool, error) {
+	if marker == "" {
+		return true, nil
+	}
+	v, seen := t.verdicts[marker]
+	if !seen {
+		v.holds, v.err = pkgspec.EvaluateMarker(marker, t.variable, func(extra string) bool { return slices.Contains(t.active, extra) || t.implied[extra] })
+		t.verdicts[marker] = v
+	}
+	return v.holds, v.err
+}
+
+// allOf joins markers with "and".
+func allOf(markers ...string) string {
+	markers = slices.DeleteFunc(slices.Clone(markers), func(marker string) bool { return marker == "" })
+	if len(markers) < 2 {
+		return strings.Join(markers, "")
+	}
+	return "(" + strings.Join(markers, ") and (") + ")"
+}
+
 // variable returns the value of a marker's variable, or false for one that the target leaves open.
 func (t *target) variable(name string) (string, bool) {
 	switch name {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/manifest"
 	"envcheck/probe/internal/pkgname"
@@ -84,32 +83,12 @@ func (c *command) projectTool(args []word) {
 		}
 	case verb == "add", verb == "install" && len(o.rest) > 0:
 		for i, w := range o.rest {
-			o.rest[i].text = poetryRequirement(w.text)
+			o.rest[i].text = pkgspec.PoetryRequirement(w.text)
 		}
 		c.pipInstall(o)
 	case verb == "install", verb == "sync":
 		c.problem("", c.origin(args[0]), "the project's own packages were not read; pass its lock file too")
 	}
-}
-
-// poetryRequirement rewrites name@version. A caret allows the same major version, or for 0.x the same minor.
-func poetryRequirement(s string) string {
-	name, constraint, found := strings.Cut(strings.Replace(s, "@^", "^", 1), "^")
-	if parts := strings.Split(constraint, "."); found && pkgspec.IsDotted(constraint) {
-		if parts[0] == "0" {
-			return name + ">=" + constraint + ",==" + version.Minor(constraint) + ".*"
-		}
-		return name + ">=" + constraint + ",==" + parts[0] + ".*"
-	}
-	switch name, constraint, _ = strings.Cut(s, "@"); {
-	case constraint == "latest":
-		return name
-	case pkgspec.IsVersion(constraint):
-		return name + "==" + constraint
-	case strings.IndexAny(constraint, "<>=") == 0:
-		return name + constraint
-	}
-	return s
 }
 
 func (c *command) pipInstall(o options) {
@@ -160,7 +139,7 @@ func (c *command) passesOverPyPI(o options) bool {
 }
 
 // pipIndexes returns where pip looks besides PyPI, and whether that is all known.
-func (c *command) pipIndexes(o options) (indexes []string, known bool) {
+func (c *command) pipIndexes(o options) (urls []string, known bool) {
 	given := slices.Clone(c.indexes)
 	for _, w := range o.values("-i", "--index-url", "--extra-index-url", "-f", "--find-links", "--index", "--default-index") {
 		given = append(given, w.text)
@@ -178,17 +157,18 @@ func (c *command) pipIndexes(o options) (indexes []string, known bool) {
 	if backend != "" && known {
 		given = append(given, pytorchIndexes+backend)
 	}
+	var indexes pkgspec.Indexes
 	for _, index := range given {
 		if name, address, named := strings.Cut(index, "="); named && pkgspec.IsName(name) {
 			index = address
 		}
-		if index = secrets.PublicURL(index); strings.Contains(index, Unknown) {
+		if strings.Contains(secrets.PublicURL(index), Unknown) {
 			known = false
-		} else if len(indexes) < maxIndexes && !slices.Contains(indexes, index) {
-			indexes = append(indexes, index)
+		} else {
+			indexes.Add(index, maxIndexes)
 		}
 	}
-	return indexes, known
+	return indexes.URLs, known
 }
 
 // requirement reads one of pip's arguments. It reports false for a folder, and for what it cannot name.
@@ -203,10 +183,7 @@ func (c *command) requirement(w word) (env.Package, bool) {
 			return r.Package, holds
 		}
 	}
-	if repository, isRepository := strings.CutPrefix(secrets.PublicURL(w.text), "git+"); isRepository {
-		_, location, _ := strings.Cut(repository, "://")
-		location, _, _ = strings.Cut(location[strings.Index(location, "/")+1:], "@")
-		name := strings.TrimSuffix(location[strings.LastIndex(location, "/")+1:], ".git")
+	if name, isRepository := pkgspec.RepositoryName(w.text); isRepository {
 		return env.Package{Name: pkgname.Package(name), FromSource: true, Origin: r.Origin}, pkgspec.IsName(name) && !strings.Contains(w.text, "subdirectory=")
 	}
 	file := w.text[strings.LastIndex(w.text, "/")+1:]

@@ -1,4 +1,4 @@
-package manifest
+package pkgspec
 
 import (
 	"errors"
@@ -7,45 +7,23 @@ import (
 
 	"envcheck/internal/pep503"
 	"envcheck/internal/version"
-	"envcheck/probe/env"
-	"envcheck/probe/internal/pkgspec"
 )
 
 const maxMarkerDepth = 64
 
-var errMarker = errors.New("its marker is malformed")
-
-// MarkerHolds evaluates a PEP 508 marker for the target. A comparison with a fact that is not known holds.
-func MarkerHolds(marker string, platform env.Platform, python string) (bool, error) {
-	return newTarget(platform, python, nil).holds(marker)
-}
-
-func (t *target) holds(marker string) (bool, error) {
-	if marker == "" {
-		return true, nil
+// EvaluateMarker reports whether a PEP 508 marker holds. A comparison with a variable that is not known does.
+func EvaluateMarker(marker string, variable func(string) (string, bool), hasExtra func(string) bool) (bool, error) {
+	p := markerParser{variable: variable, hasExtra: hasExtra, rest: marker}
+	holds := p.anyOf(0)
+	if p.malformed || strings.TrimSpace(p.rest) != "" {
+		return false, errors.New("its marker is malformed")
 	}
-	v, seen := t.verdicts[marker]
-	if !seen {
-		p := markerParser{target: t, rest: marker}
-		if v.holds = p.anyOf(0); p.malformed || strings.TrimSpace(p.rest) != "" {
-			v = verdict{err: errMarker}
-		}
-		t.verdicts[marker] = v
-	}
-	return v.holds, v.err
-}
-
-// allOf joins markers with "and".
-func allOf(markers ...string) string {
-	markers = slices.DeleteFunc(slices.Clone(markers), func(marker string) bool { return marker == "" })
-	if len(markers) < 2 {
-		return strings.Join(markers, "")
-	}
-	return "(" + strings.Join(markers, ") and (") + ")"
+	return holds, nil
 }
 
 type markerParser struct {
-	*target
+	variable  func(name string) (value string, known bool)
+	hasExtra  func(name string) bool
 	rest      string
 	malformed bool
 }
@@ -82,8 +60,7 @@ func (p *markerParser) term(depth int) bool {
 	positive := operator != "!=" && operator != "not in"
 	for _, pair := range [][2]operand{{left, right}, {right, left}} {
 		if name := pair[0].variable; name == "extra" || name == "extras" || name == "dependency_groups" {
-			extra := pep503.Normalize(pair[1].value)
-			return (slices.Contains(p.active, extra) || p.implied[extra]) == positive
+			return p.hasExtra(pep503.Normalize(pair[1].value)) == positive
 		}
 	}
 	if left.open || right.open {
@@ -92,7 +69,7 @@ func (p *markerParser) term(depth int) bool {
 	if operator == "in" || operator == "not in" {
 		return strings.Contains(right.value, left.value) == positive
 	}
-	if pkgspec.IsVersion(left.value) && pkgspec.IsVersion(strings.TrimSuffix(right.value, ".*")) {
+	if IsVersion(left.value) && IsVersion(strings.TrimSuffix(right.value, ".*")) {
 		return version.Allowed(left.value, strings.Replace(operator, "===", "==", 1)+right.value)
 	}
 	return (left.value == right.value) == positive
@@ -113,7 +90,7 @@ func (p *markerParser) operand() operand {
 		}
 	}
 	var name string
-	name, p.rest = pkgspec.CutName(p.rest)
+	name, p.rest = CutName(p.rest)
 	name = strings.ReplaceAll(name, ".", "_")
 	value, isKnown := p.variable(name)
 	open := []string{"extra", "extras", "dependency_groups", "platform_release", "platform_version", "python_version",
