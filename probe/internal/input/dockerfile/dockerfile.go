@@ -109,16 +109,13 @@ func isDockerfile(source string) bool {
 			return true
 		case known:
 			instructions++
-		case first != strings.ToUpper(first) && !strings.ContainsAny(first, "-=") && !slices.Contains(installers, first):
+		case first != strings.ToUpper(first) && !strings.ContainsAny(first, "-=") && !script.IsInstaller(first):
 			others++
 		}
 		continued = strings.HasSuffix(line, `\`) || strings.HasSuffix(line, " `")
 	}
 	return started && (others == 0 || others == 1 && instructions > 1 || others*4 < instructions)
 }
-
-// installers start a line where a backslash was forgotten.
-var installers = []string{"pip", "pip3", "conda", "apt", "python", "python3"}
 
 func isFromClause(fields []string) bool {
 	fields = slices.DeleteFunc(fields, func(field string) bool { return strings.HasPrefix(field, "--") })

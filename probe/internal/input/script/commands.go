@@ -106,7 +106,7 @@ func (c *command) run(args []word) outcome {
 }
 
 func (c *command) builtin(name string, args []word) {
-	rest := parseOptions(args, "").rest
+	rest := parseOptions(args).rest
 	switch {
 	case name == "unset", name == "read":
 		for _, variable := range rest {

@@ -8,17 +8,14 @@ import (
 	"envcheck/probe/internal/pkgspec"
 )
 
-const condaValued = `-n --name -p --prefix -c --channel -f --file --clone --solver --repodata-fn --revision -r --root-prefix
-	--platform --subdir --cwd --channel-priority`
-
 func (c *command) conda(args []word) {
 	if len(args) > 0 && args[0].text == "run" {
-		flags, rest := afterFlags(args[1:], condaValued)
+		flags, rest := afterFlags(args[1:], installers().CondaFlags...)
 		c.selectPrefix(flags)
 		c.run(rest)
 		return
 	}
-	o := parseOptions(args, condaValued)
+	o := parseOptions(args, installers().CondaFlags...)
 	if o.has("--dry-run", "--help", "-h") {
 		return
 	}

@@ -12,7 +12,7 @@ import (
 
 // apt follows the system's package manager.
 func (c *command) apt(args []word) {
-	o := parseOptions(args, "-o -t -c")
+	o := parseOptions(args, "-o", "-t", "-c")
 	if o.verb() != "install" {
 		return
 	}
@@ -40,8 +40,8 @@ func (c *command) apt(args []word) {
 func (c *command) cudaPackage(w word) {
 	part := strings.TrimRight(w.text, "0123456789-."+Unknown)
 	release := strings.ReplaceAll(strings.TrimPrefix(w.text[len(part):], "-"), "-", ".")
-	compiles := slices.Contains([]string{"cuda", "cuda-toolkit", "cuda-nvcc", "cuda-compiler", "cuda-minimal-build"}, part)
-	runs := slices.Contains([]string{"cuda-runtime", "cuda-cudart", "cuda-libraries"}, part)
+	compiles := slices.Contains(installers().CUDACompiler, part)
+	runs := slices.Contains(installers().CUDARuntime, part)
 	old := c.facts.Toolkit
 	switch {
 	case !compiles && !runs:
@@ -64,7 +64,7 @@ func (c *command) useCuDNN(version word) {
 
 // module follows Environment Modules and Lmod.
 func (c *command) module(name string, args []word) {
-	o := parseOptions(args, "")
+	o := parseOptions(args)
 	if name == "module" && !slices.Contains([]string{"load", "add", "swap", "switch"}, o.verb()) {
 		return
 	}

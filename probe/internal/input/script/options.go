@@ -17,9 +17,8 @@ type flag struct {
 }
 
 // parseOptions is given the flags that take a value, since a value would otherwise pass for a package.
-func parseOptions(args []word, valued string) options {
+func parseOptions(args []word, takesValue ...string) options {
 	var o options
-	takesValue := strings.Fields(valued)
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		if len(arg.text) < 2 || arg.text[0] != '-' {
@@ -69,8 +68,7 @@ func (o *options) verb() string {
 }
 
 // afterFlags parts the leading flags from the rest, for a command that is given another command.
-func afterFlags(args []word, valued string) (flags options, rest []word) {
-	takesValue := strings.Fields(valued)
+func afterFlags(args []word, takesValue ...string) (flags options, rest []word) {
 	i := 0
 	for ; i < len(args) && strings.HasPrefix(args[i].text, "-"); i++ {
 		if slices.Contains(takesValue, args[i].text) {
@@ -78,5 +76,5 @@ func afterFlags(args []word, valued string) (flags options, rest []word) {
 		}
 	}
 	i = min(i, len(args))
-	return parseOptions(args[:i], valued), args[i:]
+	return parseOptions(args[:i], takesValue...), args[i:]
 }

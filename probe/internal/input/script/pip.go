@@ -12,20 +12,9 @@ import (
 	"envcheck/probe/internal/secrets"
 )
 
-const pipValued = `-r --requirement --requirements -c --constraint --constraints -e --editable -i --index-url --extra-index-url
-	-f --find-links --index --default-index -t --target --prefix --root --src --platform --python-version --implementation --abi
-	--upgrade-strategy -C --config-settings --config-setting --global-option --install-option --build-option --no-binary
-	--only-binary --progress-bar --root-user-action --report --log --proxy --retries --timeout --default-timeout --resume-retries
-	--exists-action --trusted-host --cert --client-cert --cache-dir --use-feature --use-deprecated -p --python --index-strategy
-	--prerelease --resolution --link-mode --torch-backend --extra --group -G --optional --override --exclude-newer --source
-	--reinstall-package -P --upgrade-package --no-build-isolation-package --python-platform --directory --project --color`
+const maxIndexes = 16
 
-const (
-	pytorchIndexes = "https://download.pytorch.org/whl/"
-	maxIndexes     = 16
-)
-
-func (c *command) pip(args []word) { c.pipVerb(parseOptions(args, pipValued)) }
+func (c *command) pip(args []word) { c.pipVerb(parseOptions(args, installers().PipFlags...)) }
 
 func (c *command) pipVerb(o options) {
 	switch o.verb() {
@@ -48,7 +37,7 @@ func (c *command) pipVerb(o options) {
 }
 
 func (c *command) uv(args []word) {
-	o := parseOptions(args, pipValued)
+	o := parseOptions(args, installers().PipFlags...)
 	switch verb := o.verb(); verb {
 	case "pip":
 		for _, python := range o.values("-p", "--python") {
@@ -75,7 +64,7 @@ func (c *command) uv(args []word) {
 
 // projectTool follows uv, Poetry, PDM and Pipenv, which add to a project or install all of it.
 func (c *command) projectTool(args []word) {
-	o := parseOptions(args, pipValued)
+	o := parseOptions(args, installers().PipFlags...)
 	switch verb := o.verb(); {
 	case verb == "remove", verb == "uninstall":
 		for _, name := range o.rest {
@@ -155,7 +144,7 @@ func (c *command) pipIndexes(o options) (urls []string, known bool) {
 	}
 	known = backend != "auto" && !o.has("--source")
 	if backend != "" && known {
-		given = append(given, pytorchIndexes+backend)
+		given = append(given, installers().TorchBackendIndex+backend)
 	}
 	var indexes pkgspec.Indexes
 	for _, index := range given {

@@ -12,7 +12,7 @@ import (
 
 // python follows `python -m`. The version is the one in the program's name.
 func (c *command) python(version word, args []word) {
-	flags, rest := afterFlags(args, "-c -W -X")
+	flags, rest := afterFlags(args, "-c", "-W", "-X")
 	if !flags.has("-m") || len(rest) == 0 {
 		return
 	}
@@ -21,7 +21,7 @@ func (c *command) python(version word, args []word) {
 		c.selectPython(version)
 		c.pip(rest[1:])
 	case "venv", "virtualenv":
-		o := parseOptions(rest[1:], "-p --python --prompt")
+		o := parseOptions(rest[1:], "-p", "--python", "--prompt")
 		o.flags = append([]flag{{"-p", version}}, o.flags...)
 		c.createVenv(o)
 	case "uv", "poetry":
@@ -47,7 +47,7 @@ func (c *command) selectPython(w word) {
 	c.usePython(&python)
 }
 
-func (c *command) venv(args []word) { c.createVenv(parseOptions(args, "-p --python --prompt")) }
+func (c *command) venv(args []word) { c.createVenv(parseOptions(args, "-p", "--python", "--prompt")) }
 
 func (c *command) createVenv(o options) {
 	if len(o.rest) == 0 {
@@ -71,7 +71,7 @@ func (c *command) createVenv(o options) {
 
 // pythonTool follows the commands that build a Python or make one the default.
 func (c *command) pythonTool(name string, args []word) {
-	o := parseOptions(args, "")
+	o := parseOptions(args)
 	switch name {
 	case "pyenv":
 		if verb := o.verb(); (verb == "global" || verb == "local" || verb == "shell") && len(o.rest) > 0 {
