@@ -33,9 +33,9 @@ func (s *scanner) assemble(fragments []document.Fragment) env.Environment {
 	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(a.line, b.line) })
 	end, remarks := firstEnvironment(parts)
 	parts = slices.DeleteFunc(parts, func(p part) bool { return p.line >= end })
-	sharpen(parts)
-	followCommands(parts)
-	doubtOtherInstalls(parts)
+	completeVersions(parts)
+	inheritFromCommands(parts)
+	weakenOtherInstalls(parts)
 	e := overlayAll(parts)
 	e.GPUs = s.gpus(e.GPUs, fragments, end)
 	for _, x := range s.sightings {

@@ -66,9 +66,9 @@ func (s *scanner) statesFacts() bool {
 		case factPython:
 			return x.field && x.basis != env.Mentioned
 		case factGPU:
-			return x.basis != env.Mentioned && (!x.faint || len(s.sightings) > 1)
+			return x.basis != env.Mentioned && (!x.needsContext || len(s.sightings) > 1)
 		}
-		return !x.faint && x.basis != env.Mentioned && (x.pkg != "" || !x.fact.isDetail())
+		return !x.needsContext && x.basis != env.Mentioned && (x.pkg != "" || !x.fact.isDetail())
 	})
 }
 
@@ -93,7 +93,7 @@ func proseAround(f *document.Fragment, text string) string {
 	if strings.ContainsAny(before, "&;=") || !strings.ContainsFunc(before+after, func(r rune) bool { return r >= 'a' }) {
 		return ""
 	}
-	if hearsay(lowerASCII(before) + "x" + lowerASCII(after))[len(before)] {
+	if mentionMask(lowerASCII(before) + "x" + lowerASCII(after))[len(before)] {
 		weaken(&f.Facts)
 	}
 	return before + " ; " + after

@@ -52,7 +52,7 @@ func (s *scanner) owner(e *env.Environment, x sighting) *env.Package {
 			return p.Name == name+"-gpu" || p.Name == name+"-full" || strings.HasPrefix(p.Name, name+"-cuda")
 		})
 	}
-	if i < 0 && x.fact != factInstaller && !x.faint {
+	if i < 0 && x.fact != factInstaller && !x.needsContext {
 		i, e.Packages = len(e.Packages), append(e.Packages, env.Package{Name: name, Origin: s.origin(x.line, x.basis)})
 	}
 	if i < 0 {

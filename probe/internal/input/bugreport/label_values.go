@@ -42,7 +42,7 @@ func (r *labelReader) readValues(chain []*label, start, end int, field bool) (st
 			c.fact, c.basis = factLoadedCuDNN, env.Observed // only a program writes it as one number
 		}
 		c.value, c.field = value, field && (start == end || strings.ContainsAny(gap, ":=|>") || from+size == len(r.lower) || strings.Contains(gap, "  "))
-		c.faint = isWhole && c.fact == factCUDA && !c.field
+		c.needsContext = isWhole && c.fact == factCUDA && !c.field
 		if strings.Contains(gap, "==") {
 			c.label = nil // a pin names the very package
 		}
@@ -138,11 +138,11 @@ func (r *labelReader) readPackage(i, labelEnd int) int {
 
 // record settles the basis of a claim made at an offset.
 func (r *labelReader) record(c claim, offset int) {
-	if r.hearsay == nil {
-		r.hearsay = hearsay(r.lower)
+	if r.mentioned == nil {
+		r.mentioned = mentionMask(r.lower)
 	}
 	switch isLead := c.field && (offset <= r.head || c.fact == factGPU && offset <= valueStart(r.lower, r.gpuFrom)); {
-	case r.hearsay[offset] && !isLead && (c.basis != env.Observed || c.fact == factGPU):
+	case r.mentioned[offset] && !isLead && (c.basis != env.Observed || c.fact == factGPU):
 		c.basis = env.Mentioned
 	case r.banner != nil && c.basis != env.Mentioned && c.fact != factCUDA:
 		c.basis = env.Observed
@@ -153,4 +153,12 @@ func (r *labelReader) record(c claim, offset int) {
 		r.named = c.pkg
 	}
 	r.add(c)
+}
+
+// readBracketedInstaller reads the "(pip)" after a package's version.
+func (r *labelReader) readBracketedInstaller(c claim, end int) {
+	rest, opens := strings.CutPrefix(r.lower[end:], " (")
+	if installer, size := readInstaller(rest[:min(len(rest), maxValue)]); opens && c.fact == factPackage && size > 0 && at(rest, size) == ')' {
+		r.record(claim{fact: factInstaller, pkg: c.pkg, value: installer}, end)
+	}
 }

@@ -14,8 +14,8 @@ const maxWaiting = 8
 type labelReader struct {
 	*scanner
 	line
-	head    int
-	hearsay []bool
+	head      int
+	mentioned []bool
 	// gpuFrom is where a label has announced a GPU, and gpuBasis is that label's.
 	gpuFrom  int
 	gpuBasis env.Basis
@@ -40,7 +40,7 @@ func readLabels(s *scanner, l line) bool {
 		i = end
 	}
 	for _, name := range findGPUs(l, r.gpuFrom) {
-		c := claim{fact: factGPU, value: l.text[name.start:name.end], faint: !name.sure}
+		c := claim{fact: factGPU, value: l.text[name.start:name.end], needsContext: !name.sure}
 		if c.field = name.start >= r.gpuFrom; c.field {
 			c.basis = r.gpuBasis
 		} else if r.followsPast(name.start) {
@@ -154,4 +154,10 @@ func (r *labelReader) joined(first *label, end int) ([]*label, int) {
 		return chain[len(chain)-1:], end
 	}
 	return chain, end
+}
+
+// followsPast reports whether the word before an offset puts a GPU in the past, as in "my old card".
+func (r *labelReader) followsPast(offset int) bool {
+	before := strings.TrimRight(r.lower[max(0, offset-maxValue):offset], " ")
+	return slices.Contains(known().GPU.Past, before[strings.LastIndexByte(before, ' ')+1:])
 }

@@ -45,8 +45,8 @@ func packageOf(x sighting, meansGPU bool) env.Package {
 	return p
 }
 
-// sharpen completes a typed "1.12" from the first exact version in the report that it may stand for.
-func sharpen(parts []part) {
+// completeVersions completes a typed "1.12" from the first exact version in the report that it may stand for.
+func completeVersions(parts []part) {
 	exact := map[[2]string]string{}
 	for _, part := range slices.Backward(parts) {
 		for _, p := range part.facts.Packages {
@@ -64,8 +64,8 @@ func sharpen(parts []part) {
 	}
 }
 
-// followCommands gives a typed version the installer and the indexes of the report's one command that asks for any version.
-func followCommands(parts []part) {
+// inheritFromCommands gives a typed version the installer and the indexes of the report's one command that asks for any version.
+func inheritFromCommands(parts []part) {
 	commands := map[string][]env.Package{}
 	for _, part := range parts {
 		for _, p := range part.facts.Packages {

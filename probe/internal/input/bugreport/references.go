@@ -19,7 +19,7 @@ func (s *scanner) readReferences(l line) line {
 	var marks []bool
 	basisAt := func(offset int) env.Basis {
 		if marks == nil {
-			marks = hearsay(l.lower)
+			marks = mentionMask(l.lower)
 		}
 		if marks[offset] {
 			return env.Mentioned

@@ -23,9 +23,9 @@ type claim struct {
 	basis env.Basis
 	// field is set where a label starts the line or a program printed it, so that it is no passing remark.
 	field bool
-	// faint is set for what would mean nothing outside a bug report.
-	faint bool
-	label *label
+	// needsContext is set for what would mean nothing outside a bug report.
+	needsContext bool
+	label        *label
 }
 
 // sighting is a claim and where it was first made.
@@ -149,7 +149,7 @@ func (s *scanner) readMessages(l line) line {
 			for _, f := range slices.Backward(slices.Sorted(maps.Keys(m.Facts))) { // a GPU goes before its capability
 				c := claim{fact: f, basis: cmp.Or(m.Basis, env.Observed), field: true}
 				if f == factPackage || f.isDetail() {
-					c.pkg, c.faint = pkgname.Package(expand(m.Package)), m.IfNamed
+					c.pkg, c.needsContext = pkgname.Package(expand(m.Package)), m.IfNamed
 				}
 				if c.value = messageValue(f, expand(m.Facts[f])); c.value != "" {
 					s.add(c)
@@ -195,8 +195,8 @@ func (s *scanner) readLonePackage(content string) {
 		cause := "cannot read " + secrets.Excerpt(content) + " as a package"
 		s.problems = append(s.problems, env.Problem{Subject: pkg, Cause: cause, Source: s.origin(s.number, "").Source})
 	case err == nil && r.Range != "":
-		s.add(claim{fact: factPackage, pkg: pkg, value: r.Range, basis: env.Declared, faint: true})
+		s.add(claim{fact: factPackage, pkg: pkg, value: r.Range, basis: env.Declared, needsContext: true})
 	case rest == "" && strings.Contains(pkg, "-") && known().listsPackage(pkg):
-		s.add(claim{fact: factPackage, pkg: pkg, basis: env.Typed, faint: true})
+		s.add(claim{fact: factPackage, pkg: pkg, basis: env.Typed, needsContext: true})
 	}
 }

@@ -76,9 +76,9 @@ func keyVersions(e env.Environment) []keyVersion {
 	return slices.DeleteFunc(all, func(v keyVersion) bool { return v.number == "" || v.basis == env.Mentioned })
 }
 
-// doubtOtherInstalls weakens the commands that ask for another release of a framework than the one that the report has.
+// weakenOtherInstalls weakens the commands that ask for another release of a framework than the one that the report has.
 // They are a workaround or an earlier attempt, so the companions that they name may not be there either.
-func doubtOtherInstalls(parts []part) {
+func weakenOtherInstalls(parts []part) {
 	inUse := keyVersions(overlayAll(parts))
 	overruled := func(asked keyVersion) bool {
 		return asked.basis == env.Declared && asked.of != python &&

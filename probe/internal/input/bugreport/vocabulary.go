@@ -23,9 +23,9 @@ type vocabulary struct {
 	Answers, Installers              map[string]string
 	GPU                              struct{ Brands, Variants, Before, After, Past []string }
 
-	labels  phrases[*label]
-	fillers phrases[bool]
-	moods   phrases[mood]
+	labels      phrases[*label]
+	fillers     phrases[bool]
+	phraseKinds phrases[phraseKind]
 }
 
 type label struct {
@@ -77,10 +77,10 @@ var known = sync.OnceValue(func() *vocabulary {
 		v.labels.add(l, l.Say)
 	}
 	v.fillers.add(true, v.Fillers)
-	v.moods.add(advice, v.Advice)
-	v.moods.add(verdict, v.Verdicts)
-	v.moods.add(neutral, v.Neutral)
-	v.moods.add(turn, v.Turns)
+	v.phraseKinds.add(adviceFromHere, v.Advice)
+	v.phraseKinds.add(adviceInClause, v.Verdicts)
+	v.phraseKinds.add(neutral, v.Neutral)
+	v.phraseKinds.add(clauseStart, v.Turns)
 	return v
 })
 

@@ -2,18 +2,18 @@ package bugreport
 
 import "strings"
 
-// mood is what a phrase does to the versions around it.
-type mood int
+// phraseKind is what a phrase does to the versions around it.
+type phraseKind int
 
 const (
-	neutral mood = iota
-	advice
-	verdict
-	turn
+	neutral        phraseKind = iota
+	adviceFromHere            // "try"
+	adviceInClause            // "works"
+	clauseStart               // "but"
 )
 
-// hearsay marks the bytes of a lower-case line that lie in advice or in an error's prose.
-func hearsay(s string) []bool {
+// mentionMask marks the bytes of a lower-case line that lie in advice or in an error's prose.
+func mentionMask(s string) []bool {
 	marks := make([]bool, len(s)+1)
 	start, from := 0, -1
 	closeClause := func(end int) {
@@ -36,13 +36,13 @@ func hearsay(s string) []bool {
 			from = i
 			break
 		}
-		found, phraseEnd := known().moods.longest(s, i)
+		found, phraseEnd := known().phraseKinds.longest(s, i)
 		switch {
-		case found == turn:
+		case found == clauseStart:
 			closeClause(i)
-		case found == verdict:
+		case found == adviceInClause:
 			from = start
-		case found == advice && from < 0:
+		case found == adviceFromHere && from < 0:
 			from = i
 		}
 		i = max(end, phraseEnd)
