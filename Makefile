@@ -7,10 +7,6 @@ VERSION ?= $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' 2>/dev/
 COMMIT ?= $(shell git rev-parse --short HEAD 2>/dev/null)
 STAMP := -X main.commit=$(COMMIT) $(if $(VERSION),-X main.version=$(VERSION))
 
-# go-nvml wraps every NVML call, those that NVIDIA has deprecated too.
-CGO_CFLAGS ?= -O2 -g
-export CGO_CFLAGS += -Wno-deprecated-declarations
-
 .PHONY: build install release test test-integration test-gpu verify-kernels fuzz lint bench clean
 
 build:
