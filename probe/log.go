@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strings"
 
+	"envcheck/internal/charset"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/errorlog"
 )
@@ -70,6 +71,7 @@ func ReadLogFile(path string, o ReadOptions) (Log, error) {
 
 // ReadLog is ReadLogFile for a stream.
 func ReadLog(name string, r io.Reader, o ReadOptions) (Log, error) {
+	r = charset.NewReader(r)
 	head, err := io.ReadAll(io.LimitReader(r, wholeLog+1))
 	if err != nil {
 		return Log{}, unreadableLog(name, err)

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
@@ -9,9 +8,7 @@ import (
 	"io"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"envcheck/internal/charset"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/savedreport"
 )
@@ -29,7 +26,7 @@ func (r *memberReader) stream(input int, name string, from io.Reader, isFile boo
 		}
 		run(func(s *scratch) { r.piece(input, name, fixedName, piece, s) })
 	}
-	err := splitter.Split(withoutBOM(head), func(piece savedreport.Piece) {
+	err := splitter.Split(charset.NewReader(head), func(piece savedreport.Piece) {
 		head.stop()
 		if reports++; reports == 1 {
 			first = &piece
@@ -79,17 +76,6 @@ func (r *memberReader) piece(input int, stream, fixedName string, piece savedrep
 		}
 		raw = rest
 	}
-}
-
-func withoutBOM(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	switch mark, _ := buffered.Peek(3); {
-	case string(mark) == "\ufeff":
-		_, _ = buffered.Discard(len(mark))
-	case len(mark) > 0 && mark[0] >= 0xfe:
-		return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
-	}
-	return buffered
 }
 
 // headKeeper keeps what is read until a report shows up, and gives up at the limit on one input.

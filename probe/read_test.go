@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -9,9 +8,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
 
 	"envcheck/probe/env"
 )
@@ -94,6 +93,13 @@ var listings = map[string][]string{
 	"uv-pip-list.txt":     {"pip list", "5 linux", "4 torch 2.7.1 pip", "5 triton 3.3.1 pip"},
 }
 
+func wide(order unicode.Endianness) func(string) string {
+	return func(s string) string {
+		saved, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(s)
+		return saved
+	}
+}
+
 func TestReadListingsHoweverSaved(t *testing.T) {
 	prefixed := func(prefix string) func(string) string {
 		return func(s string) string { return prefix + strings.ReplaceAll(s, "\n", "\n"+prefix) }
@@ -101,21 +107,11 @@ func TestReadListingsHoweverSaved(t *testing.T) {
 	replaced := func(from, to string) func(string) string {
 		return func(s string) string { return strings.ReplaceAll(s, from, to) }
 	}
-	wide := func(mark string, order binary.AppendByteOrder) func(string) string {
-		return func(s string) string {
-			var raw []byte
-			for _, unit := range utf16.Encode([]rune(mark + s)) {
-				raw = order.AppendUint16(raw, unit)
-			}
-			return string(raw)
-		}
-	}
 	ways := map[string]func(string) string{
 		"clean": prefixed(""), "BOM": func(s string) string { return "\ufeff" + s }, "no last newline": strings.TrimSpace,
-		"UTF-16LE": wide("\ufeff", binary.LittleEndian), "UTF-16BE": wide("\ufeff", binary.BigEndian),
-		"unmarked UTF-16LE": wide("", binary.LittleEndian), "unmarked UTF-16BE": wide("", binary.BigEndian),
+		"UTF-16LE": wide(unicode.LittleEndian), "UTF-16BE": wide(unicode.BigEndian),
 		"CRLF": replaced("\n", "\r\n"), "CR": replaced("\n", "\r"), "tabs": replaced("  ", "\t"),
-		"NBSP": replaced(" ", "\u00a0"), "Latin-1": replaced(" ", "\xa0"), "full-width colons": replaced(":", "："),
+		"NBSP": replaced(" ", "\u00a0"), "full-width colons": replaced(":", "："),
 		"colour": prefixed("\x1b[1;32m"), "indented": prefixed("    "), "quoted": prefixed("> > "),
 		"GitHub": prefixed("2025-01-02T03:04:05.6789012Z "), "gh": prefixed("test\tList packages\t2025-01-02T03:04:05.6789012Z "),
 		"Jenkins": prefixed("[2025-01-02T03:04:05.678Z] "), "docker in CI": prefixed("03:04:05 #12 0.523 "),
@@ -133,8 +129,17 @@ func TestReadListingsHoweverSaved(t *testing.T) {
 	}
 }
 
+func TestReadLogAsPowerShellSavesIt(t *testing.T) {
+	const line = "caf\u00e9: CUDA out of memory"
+	saved := wide(unicode.LittleEndian)("a\r\n" + line)
+	if log, err := ReadLog("in", strings.NewReader(saved), ReadOptions{}); err != nil || len(log.Errors) != 1 || log.Errors[0].Text != line {
+		t.Errorf("got %+v, %v", log.Errors, err)
+	}
+}
+
 func TestReadFragments(t *testing.T) {
 	for content, want := range map[string][]string{
+		"Paquets install\xe9s\nPackage  Version\ntorch    2.0.1": {"1 problem Paquets", "3 torch 2.0.1 pip"},
 		"torch==1.4.0+cu92": {"1 torch 1.4.0 cu92 pip"},
 		"```console\n$ pip freeze\nTorch == 2.0.0  # pinned\n```":                {"3 torch 2.0.0 pip"},
 		"$ pip list | grep torch\ntorch      1.9.0":                              {"2 torch 1.9.0"},
@@ -160,6 +165,7 @@ func TestReadRefuses(t *testing.T) {
 		"":                                      "in: it is empty; accepted: ",
 		"\ufeff \r\n":                           "in: it is empty",
 		"\x7fELF\x02\x01\x00\x00x":              "in: damaged ELF file",
+		"a\x00=\x00=\x001\x00":                  "in: it has NUL bytes; if it is text, save it as UTF-8",
 		"lunch 1.7 is installed":                `in: not a format that envcheck reads (line 1 is "lunch 1.7 is installed"); accepted: `,
 		"six==1.16.0\ntorch==2..4":              `in:2: cannot read "torch==2..4"`,
 		"# packages in environment at /e:\n#\n": "in: it lists no packages",

@@ -16,6 +16,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"envcheck/data"
+	"envcheck/internal/charset"
 	"envcheck/internal/dataset"
 	"envcheck/internal/nesting"
 )
@@ -65,7 +66,11 @@ func readSiteFile(name string) (*File, error) {
 	if len(raw) > maxSiteFile {
 		return nil, fmt.Errorf("%s: larger than the limit of 1 MiB for a matrix file", name)
 	}
-	text := asSaved(raw)
+	text, err := charset.Decode(raw)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	text = strings.NewReplacer("\u00a0", " ", "\r\n", "\n", "\r", "\n").Replace(text)
 	if nesting.TOML(text) > maxNesting {
 		return nil, fmt.Errorf("%s: nested deeper than the limit of %d levels", name, maxNesting)
 	}

@@ -145,9 +145,10 @@ func TestSiteFileLoadsHoweverSaved(t *testing.T) {
 	}
 	windows := strings.ReplaceAll(string(clean), "\n", "\r\n")
 	for name, saved := range map[string]string{
-		"BOM":     "\ufeff" + windows,
-		"UTF-16":  "\xff\xfe" + strings.Join(strings.Split(windows, ""), "\x00") + "\x00",
-		"Latin-1": "# caf\xe9\n" + windows,
+		"BOM":             "\ufeff" + windows,
+		"UTF-16":          "\xff\xfe" + strings.Join(strings.Split(windows, ""), "\x00") + "\x00",
+		"Latin-1":         "# caf\xe9\n" + windows,
+		"BOM and Latin-1": "\ufeff# caf\xe9\n" + windows,
 	} {
 		path := filepath.Join(t.TempDir(), "site.toml")
 		if err := os.WriteFile(path, []byte(saved), 0o600); err != nil {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"envcheck/internal/charset"
 )
 
 // Prompt is what Clean leaves of every shell prompt, so that a format can tell a command from its output.
@@ -19,7 +21,7 @@ const maxLines = 1_000_000
 
 // Clean decodes raw and strips what terminals, logs and Markdown add. Every line keeps its number and its indentation.
 func Clean(raw []byte) (string, error) {
-	s, err := decode(raw)
+	s, err := charset.Decode(raw)
 	if err != nil {
 		return "", err
 	}
@@ -74,9 +76,9 @@ func plainRune(r rune) rune {
 		return r
 	case r >= '！' && r <= '～':
 		return r - '！' + '!'
-	case r == '‘', r == '’', r == '\u0091', r == '\u0092': // the second pair is Windows-1252's
+	case r == '‘', r == '’':
 		return '\''
-	case r == '“', r == '”', r == '\u0093', r == '\u0094':
+	case r == '“', r == '”':
 		return '"'
 	case r == '\u2010', r == '\u2011', r == '\u2212':
 		return '-'

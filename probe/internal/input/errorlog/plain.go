@@ -11,7 +11,7 @@ import (
 
 const escape = 0x1b
 
-// plain drops zero bytes and colour codes, in place. That turns UTF-16 into ASCII, even where a log mixes encodings.
+// plain drops colour codes, and the zero bytes that a crash or a network disk leaves in a log, in place.
 func plain(chunk []byte) []byte {
 	if kept := bytes.IndexByte(chunk, 0); kept >= 0 {
 		for _, b := range chunk[kept:] {
