@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"strings"
 
-	"envcheck/internal/nesting"
+	"envcheck/internal/jsonscan"
 	"envcheck/probe/internal/secrets"
 	"envcheck/probe/internal/text"
 )
@@ -36,7 +36,7 @@ func (d Document) DecodeJSON(start int, into any) error {
 	if strings.Count(d.Text, "{") > MaxEntries {
 		return d.TooMany()
 	}
-	if err := nesting.CheckJSON(d.Text[start:]); err != nil {
+	if err := jsonscan.CheckSize(d.Text[start:]); err != nil {
 		return fmt.Errorf("%s: %w", d.Name, err)
 	}
 	decoder := json.NewDecoder(strings.NewReader(d.Text[start:]))

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"envcheck/internal/nesting"
+	"envcheck/internal/jsonscan"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
@@ -38,7 +38,7 @@ func PipfileLock(doc document.Document) (env.Environment, error) {
 	if strings.Count(doc.Text, "{") > document.MaxEntries {
 		return env.Environment{}, d.TooMany()
 	}
-	if err := nesting.CheckJSON(d.Text); err != nil {
+	if err := jsonscan.CheckSize(d.Text); err != nil {
 		return env.Environment{}, fmt.Errorf("%s: %w", doc.Name, err)
 	}
 	var head struct {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"envcheck/internal/jsonscan"
 	"envcheck/probe/env"
 )
 
@@ -49,18 +50,18 @@ func (o *Outliner) Outline(raw []byte) Outline {
 		switch c := raw[i]; c {
 		case ' ', '\n', '\r', '\t':
 		case '"':
-			end := stringEnd(raw, i+1)
+			end := jsonscan.StringEnd(raw, i+1)
 			if end < 0 {
 				return found
 			}
 			text := raw[i+1 : end]
 			i, kept = end, append(kept, c)
 			switch {
-			case isKey(raw[end+1:]):
+			case jsonscan.IsKey(raw[end+1:]):
 				key, kept = text, append(kept, text...)
 				if depth == 1 {
 					inEnvironment = string(key) == "environment"
-					found.IsReport = found.IsReport || marksReport(key)
+					found.IsReport = found.IsReport || string(key) == "schema" || string(key) == "envcheck"
 				}
 			case !inEnvironment, string(key) == "source", string(key) == "uuid":
 			case depth == 2 && string(key) == "host":
@@ -86,7 +87,7 @@ func (o *Outliner) Outline(raw []byte) Outline {
 		case ':', ',':
 			kept = append(kept, c)
 		default:
-			word := raw[i : i+max(1, bytes.IndexAny(raw[i:], ",]} \r\n\"{["))]
+			word := jsonscan.Word(raw[i:])
 			i += len(word) - 1
 			if bytes.HasPrefix(key, []byte("memory_")) {
 				word = noteMemory(&memory, string(key), word)
@@ -99,29 +100,6 @@ func (o *Outliner) Outline(raw []byte) Outline {
 		found.Likeness += strconv.FormatUint(maphash.Bytes(seed, kept), 16) + " "
 	}
 	return found
-}
-
-func marksReport(key []byte) bool { return string(key) == "schema" || string(key) == "envcheck" }
-
-// isReport is Outline's IsReport without the rest.
-func isReport(raw []byte) bool {
-	for i, depth := 0, 0; i < len(raw); i++ {
-		switch raw[i] {
-		case '"':
-			end := stringEnd(raw, i+1)
-			if end < 0 || depth == 1 && marksReport(raw[i+1:end]) && isKey(raw[end+1:]) {
-				return end >= 0
-			}
-			i = end
-		case '{', '[':
-			depth++
-		case '}', ']':
-			if depth--; depth == 0 {
-				return false
-			}
-		}
-	}
-	return false
 }
 
 // noteMemory returns what of the number counts towards the likeness.
@@ -149,31 +127,4 @@ func (o *Outliner) appendPath(kept, path []byte) []byte {
 		o.folders[string(path[:slash])] = number
 	}
 	return append(strconv.AppendInt(kept, int64(number), 10), path[slash:]...)
-}
-
-func isKey(after []byte) bool {
-	for _, c := range after {
-		if c != ' ' {
-			return c == ':'
-		}
-	}
-	return false
-}
-
-// stringEnd returns the offset of the quote that closes a string, or -1.
-func stringEnd(raw []byte, start int) int {
-	for from := start; ; {
-		n := bytes.IndexByte(raw[from:], '"')
-		if n < 0 {
-			return -1
-		}
-		end, slashes := from+n, 0
-		for end-slashes > start && raw[end-slashes-1] == '\\' {
-			slashes++
-		}
-		if slashes%2 == 0 {
-			return end
-		}
-		from = end + 1
-	}
 }

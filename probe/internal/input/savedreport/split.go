@@ -8,6 +8,8 @@ import (
 	"io"
 	"maps"
 	"slices"
+
+	"envcheck/internal/jsonscan"
 )
 
 // docs/limits.md states these. The first two hold for a report, and for the text before the first.
@@ -41,8 +43,8 @@ type draft struct {
 	// size and lines measure it unpacked; held is its share of what is pending.
 	size, lines, held int
 	// folded is set for a one-line report that the launcher cuts into several.
-	folded bool
-	braces braces
+	folded  bool
+	scanned jsonscan.Scanner
 	// opens is set where the last line, not being the first, ends with a brace.
 	opens bool
 }
@@ -54,6 +56,7 @@ type Splitter struct {
 	pending  int
 	lastSize int
 	phrases  phrases
+	outliner Outliner
 	emit     func(Piece)
 	// emitted is set from the first report on, and begun also once an unfinished one has been seen.
 	emitted, begun bool
@@ -108,7 +111,7 @@ func (s *Splitter) Begun() bool {
 		} else {
 			head = s.phrases.expand(append(head[:0], d.Text...), d.packed)
 		}
-		s.begun = isReport(head)
+		s.begun = s.outliner.Outline(head).IsReport
 	}
 	return s.begun
 }
@@ -185,35 +188,11 @@ func (s *Splitter) start(label string, unfinished *draft, text []byte) *draft {
 
 func (s *Splitter) extendFolded(label string, d *draft, text []byte) *draft {
 	s.add(d, text)
-	if d.braces.follow(text); d.braces.closed && text[len(text)-1] == '}' {
+	if d.scanned.Follow(text); d.scanned.Closed && text[len(text)-1] == '}' {
 		s.finish(label, d)
 		return nil
 	}
 	return d
-}
-
-// braces tells when a JSON object that comes in bits has ended.
-type braces struct {
-	depth                   int
-	quoted, escaped, closed bool
-}
-
-func (b *braces) follow(text []byte) {
-	for _, c := range text {
-		switch {
-		case b.escaped:
-			b.escaped = false
-		case c == '"':
-			b.quoted = !b.quoted
-		case b.quoted:
-			b.escaped = c == '\\'
-		case c == '{', c == '[':
-			b.depth++
-		case c == '}', c == ']':
-			b.depth--
-			b.closed = b.closed || b.depth == 0
-		}
-	}
 }
 
 // add appends a line, or a bit of a folded one, as it is.
@@ -255,7 +234,7 @@ func (s *Splitter) finish(label string, d *draft) {
 		d.Text, d.packed = s.phrases.expand(slices.Grow(d.Text, d.size+d.lines-len(d.Text)), d.packed), nil
 	}
 	s.lastSize = len(d.Text)
-	if s.emitted = s.emitted || isReport(d.Text); s.emitted {
+	if s.emitted = s.emitted || s.outliner.Outline(d.Text).IsReport; s.emitted {
 		s.begun = true
 		s.emit(d.Piece)
 	}

@@ -12,7 +12,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"envcheck/internal/nesting"
+	"envcheck/internal/jsonscan"
 	"envcheck/probe/internal/host"
 )
 
@@ -149,7 +149,7 @@ func (r *reader) decode(from io.Reader, digest string, into any) error {
 		err = verify(fmt.Sprintf("sha256:%x", sha256.Sum256(data)), digest)
 	}
 	if err == nil {
-		err = nesting.CheckJSON(string(data))
+		err = jsonscan.CheckSize(string(data))
 	}
 	if err != nil {
 		return err
