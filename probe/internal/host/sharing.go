@@ -26,20 +26,20 @@ func (h *Host) Sharing() (shared *Host, release func() error) {
 
 type sharingFS struct {
 	FS
-	mutex   sync.Mutex
-	files   map[string]sharedFile
-	folders map[string][]fs.DirEntry
-	mishap  error
+	mutex          sync.Mutex
+	files          map[string]sharedFile
+	folders        map[string][]fs.DirEntry
+	firstTransient error
 }
 
-// mishaps are the faults of this process or of a network disk, which the job need not meet.
-var mishaps = []error{syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.EIO, syscall.ESTALE}
+// transientErrors are the faults of this process or of a network disk, which the job need not meet.
+var transientErrors = []error{syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.EIO, syscall.ESTALE}
 
 func (s *sharingFS) note(err error) error {
-	if err != nil && slices.ContainsFunc(mishaps, func(mishap error) bool { return errors.Is(err, mishap) }) {
+	if err != nil && slices.ContainsFunc(transientErrors, func(transient error) bool { return errors.Is(err, transient) }) {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		s.mishap = cmp.Or(s.mishap, err)
+		s.firstTransient = cmp.Or(s.firstTransient, err)
 	}
 	return err
 }
@@ -111,5 +111,5 @@ func (s *sharingFS) close() error {
 		file.Close()
 	}
 	clear(s.files)
-	return s.mishap
+	return s.firstTransient
 }

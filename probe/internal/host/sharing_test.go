@@ -67,7 +67,7 @@ func TestSharingOpensOnceAndClosesAll(t *testing.T) {
 		t.Errorf("an absent library: %v", err)
 	}
 	if err := release(); err != nil {
-		t.Errorf("an absent file is no mishap: %v", err)
+		t.Errorf("an absent file is no transient error: %v", err)
 	}
 	if counts.lists != 1 || counts.opens != libraries+past || counts.closes != counts.opens {
 		t.Errorf("got %d lists, %d opens and %d closes", counts.lists, counts.opens, counts.closes)

@@ -2,27 +2,39 @@
 package secrets
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
+	"envcheck/internal/dataset"
 	"envcheck/probe/internal/text"
 )
 
 // Hidden stands where a secret was.
 const Hidden = "REDACTED"
 
-var (
-	secretWords   = []string{"token", "secret", "password", "passwd", "credential", "api_key", "apikey", "api-key", "access_key", "secret_key"}
-	tokenPrefixes = []string{"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "hf_", "pypi-AgE", "nvapi-", "AKIA"}
+// vocabulary is data/probe/secrets.toml, which explains the fields.
+type vocabulary struct{ Labels, Prefixes []string }
 
+var known = sync.OnceValue(func() (v vocabulary) {
+	dataset.Decode("probe/secrets.toml", &v)
+	return v
+})
+
+var (
 	url      = text.LazyRegexp(`[A-Za-z][\w+]*://[^\s"]+`)
-	assigned = text.LazyRegexp(`(?i)((?:` + strings.Join(secretWords, "|") + `)=|\bbearer )[^\s"&=][^\s"&]*`)
-	token    = text.LazyRegexp(`\b(?:` + strings.Join(tokenPrefixes, "|") + `)[A-Za-z0-9]{16}[\w-]*|\b(?:glpat|nvapi)-[\w-]{20,}`)
+	assigned = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)((?:` + strings.Join(known().Labels, "|") + `)=|\bbearer )[^\s"&=][^\s"&]*`)
+	})
+	token = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:` + strings.Join(known().Prefixes, "|") + `)[A-Za-z0-9]{16}[\w-]*|\b(?:glpat|nvapi)-[\w-]{20,}`)
+	})
 )
 
 // NamesSecret reports whether s has a word, such as "token", by which a secret is labelled.
 func NamesSecret(s string) bool {
-	return text.ContainsAny(strings.ToLower(s), secretWords...)
+	return text.ContainsAny(strings.ToLower(s), known().Labels...)
 }
 
 // WithoutSecrets removes the credentials of each URL in s, values labelled as secrets, and tokens of well-known shapes.
@@ -33,7 +45,7 @@ func WithoutSecrets(s string) string {
 	if strings.Contains(s, "=") && NamesSecret(s) || strings.Contains(s, "earer ") {
 		s = assigned().ReplaceAllString(s, "${1}"+Hidden)
 	}
-	if text.ContainsAny(s, tokenPrefixes...) {
+	if text.ContainsAny(s, known().Prefixes...) {
 		s = token().ReplaceAllString(s, Hidden)
 	}
 	return s

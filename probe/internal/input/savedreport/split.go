@@ -55,7 +55,7 @@ type Splitter struct {
 	line     int
 	pending  int
 	lastSize int
-	phrases  phrases
+	pool     linePool
 	outliner Outliner
 	emit     func(Piece)
 	// emitted is set from the first report on, and begun also once an unfinished one has been seen.
@@ -64,7 +64,7 @@ type Splitter struct {
 
 // Split emits each JSON object from the first report on, without its labels and the messages among its lines.
 func (s *Splitter) Split(r io.Reader, emit func(Piece)) error {
-	s.drafts, s.phrases.numbers, s.emit = map[string]*draft{}, map[string]uint16{}, emit
+	s.drafts, s.pool.numbers, s.emit = map[string]*draft{}, map[string]uint16{}, emit
 	lines := bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 256<<10), maxReportMiB<<20)
 	lines.Split(scanLinesOnce())
@@ -109,7 +109,7 @@ func (s *Splitter) Begun() bool {
 		if len(d.parts) > 0 {
 			head = append(head[:0], d.parts[0]...)
 		} else {
-			head = s.phrases.expand(append(head[:0], d.Text...), d.packed)
+			head = s.pool.expand(append(head[:0], d.Text...), d.packed)
 		}
 		s.begun = s.outliner.Outline(head).IsReport
 	}
@@ -220,7 +220,7 @@ func (s *Splitter) addLine(d *draft, line []byte) {
 		return
 	}
 	before := len(d.packed)
-	d.packed = s.phrases.shorten(d.packed, line)
+	d.packed = s.pool.shorten(d.packed, line)
 	s.count(d, len(line), len(d.packed)-before)
 }
 
@@ -231,7 +231,7 @@ func (s *Splitter) finish(label string, d *draft) {
 		d.Text, d.parts = bytes.Join(append(d.parts, d.Text), nil), nil
 	}
 	if d.packed != nil {
-		d.Text, d.packed = s.phrases.expand(slices.Grow(d.Text, d.size+d.lines-len(d.Text)), d.packed), nil
+		d.Text, d.packed = s.pool.expand(slices.Grow(d.Text, d.size+d.lines-len(d.Text)), d.packed), nil
 	}
 	s.lastSize = len(d.Text)
 	if s.emitted = s.emitted || s.outliner.Outline(d.Text).IsReport; s.emitted {

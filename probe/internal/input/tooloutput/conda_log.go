@@ -4,15 +4,11 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/text"
 )
-
-var condaProgress = []string{
-	"package | build", "Total:", "Proceed (", "Downloading and Extracting", "Preparing transaction", "Verifying transaction",
-	"Executing transaction", "Package Version Build Channel Size", "Transaction starting", "Transaction finished",
-}
 
 // condaLog reads the plans and transactions of conda and mamba.
 type condaLog struct {
@@ -39,7 +35,7 @@ func (l *condaLog) line(i int) bool {
 		l.heading = line
 		return true
 	}
-	if isRule(line) || startsWithAny(line, condaProgress...) {
+	if isRule(line) || startsWithAny(line, document.Words().CondaProgress...) {
 		return true
 	}
 	if l.heading == "" && !text.ContainsAny(line, "::", " --> ") && !startsWithAny(line, "+ ", "- ", "Linking ", "Unlinking ") {

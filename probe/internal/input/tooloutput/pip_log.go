@@ -4,16 +4,10 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/text"
 )
-
-// pipProgress starts the lines that name a version which may never be installed.
-var pipProgress = []string{
-	"Collecting ", "Downloading ", "Using cached ", "Looking in ", "Installing collected packages", "Attempting uninstall",
-	"Found existing installation", "Uninstalling ", "Building wheel", "Created wheel", "Stored in directory", "Successfully built",
-	"Preparing metadata", "Obtaining ", "━", "|█", "ERROR: pip's dependency resolver", "Defaulting to user installation",
-}
 
 // pipLog reads the logs of pip and uv.
 type pipLog struct {
@@ -58,7 +52,7 @@ func (l *pipLog) line(i int) bool {
 		l.satisfied(i)
 		return true
 	}
-	return l.conflict(i) || l.uv(i) || startsWithAny(line, pipProgress...) && !strings.HasPrefix(line, "Collecting environment")
+	return l.conflict(i) || l.uv(i) || startsWithAny(line, document.Words().PipProgress...) && !strings.HasPrefix(line, "Collecting environment")
 }
 
 func (l *pipLog) fetch(i int) {

@@ -5,14 +5,10 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/text"
 )
-
-var showLabels = []string{
-	"Summary", "Home-page", "Author", "Author-email", "License", "License-Expression", "Location", "Requires", "Required-by",
-	"Editable project location", "Metadata-Version", "Installer",
-}
 
 // readPipShow reads the packages of one or more calls in a row.
 func readPipShow(d *page, first int) (env.Environment, int, bool) {
@@ -42,7 +38,7 @@ func readPipShow(d *page, first int) (env.Environment, int, bool) {
 		case "Location":
 			d.addSitePackages(&e, value, i)
 		}
-		return i == versionLine || d.at(i) == "---" || slices.Contains(showLabels, label) || addPackage(i)
+		return i == versionLine || d.at(i) == "---" || slices.Contains(document.Words().PipShow, label) || addPackage(i)
 	})
 	return e, last, true
 }

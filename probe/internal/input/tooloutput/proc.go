@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
 )
 
@@ -23,11 +24,6 @@ func readModuleBanner(d *page, first int) (env.Environment, int, bool) {
 	return env.Environment{}, 0, false
 }
 
-var informationLabels = []string{
-	"IRQ", "GPU UUID", "Video BIOS", "Bus Type", "DMA Size", "DMA Mask", "Bus Location", "Device Minor", "GPU Firmware",
-	"GPU Excluded", "Blacklisted",
-}
-
 func readGPUInformation(d *page, first int) (env.Environment, int, bool) {
 	var e env.Environment
 	addGPU := func(i int) bool {
@@ -42,7 +38,7 @@ func readGPUInformation(d *page, first int) (env.Environment, int, bool) {
 	}
 	last := d.extend(first, func(i int) bool {
 		label, _, _ := field(d.at(i))
-		return slices.Contains(informationLabels, label) || addGPU(i)
+		return slices.Contains(document.Words().ProcInformation, label) || addGPU(i)
 	})
 	return e, last, true
 }

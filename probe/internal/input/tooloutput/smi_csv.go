@@ -6,14 +6,12 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/nvsmi"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
 	"envcheck/probe/internal/text"
 )
-
-// sureColumns are those that no other table has.
-var sureColumns = []string{"driver_version", "compute_cap", "memory.total", "memory.free", "memory.used", "pci.bus_id", "utilization.gpu"}
 
 // csvColumns returns the columns of the table that starts at a line, which is its header or, after a command that
 // asks for none, its first row.
@@ -33,9 +31,9 @@ func csvColumns(d *page, first int) (columns []string, isHeader bool) {
 		if !pkgspec.IsName(strings.ReplaceAll(name, " ", "_")) {
 			return nil, false
 		}
-		known := slices.IndexFunc(sureColumns, func(s string) bool { return s == name || len(columns) > 1 && asWords(s) == asWords(name) })
+		known := slices.IndexFunc(document.Words().SMIColumns, func(s string) bool { return s == name || len(columns) > 1 && asWords(s) == asWords(name) })
 		if known >= 0 {
-			name = sureColumns[known]
+			name = document.Words().SMIColumns[known]
 		}
 		columns[i], sure = name, sure || known >= 0 || hasCommand && pkgspec.IsName(name)
 	}

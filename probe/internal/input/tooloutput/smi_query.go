@@ -6,14 +6,10 @@ import (
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/nvsmi"
 	"envcheck/probe/internal/text"
 )
-
-var queryTopLabels = []string{
-	"Timestamp", "Driver Version", "CUDA Version", "KMD Version", "CUDA UMD Version", "Attached GPUs",
-	"NVML version", "DRIVER version", "CUDA version",
-}
 
 // query reads nvidia-smi -q and --version. It goes by headings, since a paste may have lost its indentation.
 type query struct {
@@ -59,7 +55,7 @@ func (q *query) line(i int) bool {
 		q.flat, q.inSlice = !q.indented(q.next(i)), false
 	case len(q.GPUs) == 0:
 		q.top(i)
-		return slices.Contains(queryTopLabels, label)
+		return slices.Contains(document.Words().SMITopLabels, label)
 	case line == "...":
 	case !q.indented(i) && (!q.flat || q.at(i-1) == "" || strings.HasPrefix(line, prompt)):
 		return false

@@ -8,20 +8,22 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
+	"envcheck/internal/dataset"
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/machine/ldpath"
 )
 
 const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-// usualPythons are the prefixes that images put on PATH, the most specific first.
-var usualPythons = []string{
-	"/opt/venv", "/venv", "/app/.venv", "/.venv", "/opt/conda", "/opt/miniconda3", "/opt/miniconda", "/opt/miniforge3",
-	"/opt/mambaforge", "/opt/anaconda3", "/root/miniconda3", "/root/miniforge3", "/root/anaconda3",
-}
+var usualPythons = sync.OnceValue(func() []string {
+	var file struct{ Usual []string }
+	dataset.Decode("probe/python.toml", &file)
+	return file.Usual
+})
 
 // configure sets the variables and the working folder that a container would start with.
 func (i *Image) configure(files host.FS, config *v1.ConfigFile) {
@@ -66,7 +68,7 @@ func hasPython(h *host.Host) bool { return h.LookPath("python") != "" || h.LookP
 
 func (i *Image) guessPython() {
 	h := i.Host
-	for _, prefix := range slices.Concat([]string{path.Join(h.Dir, ".venv")}, usualPythons) {
+	for _, prefix := range slices.Concat([]string{path.Join(h.Dir, ".venv")}, usualPythons()) {
 		if h.IsFile(prefix+"/bin/python") || h.IsFile(prefix+"/bin/python3") {
 			h.Vars["PATH"] = prefix + "/bin:" + h.Vars["PATH"]
 			i.GuessedPython = "Checked the Python in " + prefix + ", a usual place for one; --python chooses another."

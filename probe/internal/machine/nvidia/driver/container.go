@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/dataset"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/facts"
 	"envcheck/probe/internal/host"
@@ -13,9 +14,6 @@ import (
 )
 
 const cudaLinkName = "libcuda.so"
-
-// compatFolders are where the container toolkit, and the entry point of NVIDIA's framework images, look for cuda-compat.
-var compatFolders = []string{"/usr/local/cuda/compat", "/usr/local/cuda/compat/lib.real"}
 
 // Container returns what the files and variables of h say about a driver yet to come, or nil.
 // found is what Probe returned, or the zero value where the driver was not asked.
@@ -64,7 +62,9 @@ func (s *system) findCompat() *env.DriverCopy {
 	if l, found := s.aheadOfDriver(cudaSoname); found && l.inCompatFolder() && l.version() != "" && !strings.Contains(l.file, "lib.real") {
 		return &env.DriverCopy{Version: l.version(), Path: l.Path, Wins: true, Origin: probed(string(l.Via))}
 	}
-	for _, folder := range compatFolders {
+	var folders struct{ Compat []string }
+	dataset.Decode("probe/toolkit.toml", &folders)
+	for _, folder := range folders.Compat {
 		entries, _ := s.h.FS.ReadDir(folder)
 		for _, entry := range slices.Backward(entries) {
 			if !strings.HasPrefix(entry.Name(), cudaLinkName+".") {
