@@ -111,7 +111,7 @@ func TestReadListingsHoweverSaved(t *testing.T) {
 		"clean": prefixed(""), "BOM": func(s string) string { return "\ufeff" + s }, "no last newline": strings.TrimSpace,
 		"UTF-16LE": wide(unicode.LittleEndian), "UTF-16BE": wide(unicode.BigEndian),
 		"CRLF": replaced("\n", "\r\n"), "CR": replaced("\n", "\r"), "tabs": replaced("  ", "\t"),
-		"NBSP": replaced(" ", "\u00a0"), "full-width colons": replaced(":", "："),
+		"NBSP": replaced(" ", "\u00a0"), "Latin-1": replaced(" ", "\xa0"), "full-width colons": replaced(":", "："),
 		"colour": prefixed("\x1b[1;32m"), "indented": prefixed("    "), "quoted": prefixed("> > "),
 		"GitHub": prefixed("2025-01-02T03:04:05.6789012Z "), "gh": prefixed("test\tList packages\t2025-01-02T03:04:05.6789012Z "),
 		"Jenkins": prefixed("[2025-01-02T03:04:05.678Z] "), "docker in CI": prefixed("03:04:05 #12 0.523 "),
@@ -139,7 +139,7 @@ func TestReadLogAsPowerShellSavesIt(t *testing.T) {
 
 func TestReadFragments(t *testing.T) {
 	for content, want := range map[string][]string{
-		"Paquets install\xe9s\nPackage  Version\ntorch    2.0.1": {"1 problem Paquets", "3 torch 2.0.1 pip"},
+		"Paquets install\xe9s\nPackage  Version\ntorch    2.0.1": {"3 torch 2.0.1 pip", "1 problem paquets"},
 		"torch==1.4.0+cu92": {"1 torch 1.4.0 cu92 pip"},
 		"```console\n$ pip freeze\nTorch == 2.0.0  # pinned\n```":                {"3 torch 2.0.0 pip"},
 		"$ pip list | grep torch\ntorch      1.9.0":                              {"2 torch 1.9.0"},

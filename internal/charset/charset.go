@@ -21,7 +21,7 @@ func Decode(raw []byte) (string, error) {
 	if bytes.IndexByte(text, 0) >= 0 {
 		return "", errors.New("it has NUL bytes; if it is text, save it as UTF-8")
 	}
-	return strings.ToValidUTF8(string(text), "\ufffd"), err
+	return strings.Map(func(r rune) rune { return r }, string(text)), err // Map replaces each stray byte
 }
 
 // NewReader decodes a stream, and leaves stray and NUL bytes to the caller.

@@ -82,7 +82,7 @@ func plainRune(r rune) rune {
 		return '"'
 	case r == '\u2010', r == '\u2011', r == '\u2212':
 		return '-'
-	case unicode.IsSpace(r):
+	case unicode.IsSpace(r), r == unicode.ReplacementChar: // a stray byte must not join two columns
 		return ' '
 	case unicode.IsControl(r), unicode.Is(unicode.Cf, r):
 		return -1
