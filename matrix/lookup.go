@@ -48,7 +48,7 @@ func (m *Matrix) LookUpGPU(name string, platform *env.Platform) (finding.Lookup,
 		}
 	}
 	l.fillGrid(columns, l.spec.Releases.List(), isWheel)
-	l.dropIdleRows()
+	l.dropRowsThatNeverRun()
 	return l.result(), nil
 }
 
@@ -94,7 +94,7 @@ func (m *Matrix) LookUpTorch(typed string, target env.Environment) (finding.Look
 	if typed == "" {
 		l.fillGrid(columns, releases, isWheel)
 		if len(target.GPUs) > 0 || target.Driver != nil {
-			l.dropIdleRows()
+			l.dropRowsThatNeverRun()
 		}
 		l.dropOldColumns()
 		return l.result(), nil

@@ -95,7 +95,7 @@ func runsSomewhere(row finding.GridRow) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(row.Runs)), func(r finding.Runs) bool { return r != finding.RunsNot })
 }
 
-func (l *lookup) dropIdleRows() {
+func (l *lookup) dropRowsThatNeverRun() {
 	l.Grid.Rows = slices.DeleteFunc(l.Grid.Rows, func(row finding.GridRow) bool { return !runsSomewhere(row) })
 }
 

@@ -44,10 +44,10 @@ func (m *Matrix) Suggest(e env.Environment, options Options, keep ...string) (fi
 	return suggestion, nil
 }
 
-// prescribe makes the best plan the fix of each error that it clears.
-func prescribe(findings []finding.Finding, stack *resolve.Stack, demands rules.Options) {
-	plan, cures := solver.Cure(stack, findings, demands)
-	if cures == nil {
+// attachFixes makes the best plan the fix of each error that it clears.
+func attachFixes(findings []finding.Finding, stack *resolve.Stack, demands rules.Options) {
+	plan, clears := solver.BestFix(stack, findings, demands)
+	if clears == nil {
 		return
 	}
 	lines := []string{plan.Summary + "."}
@@ -56,7 +56,7 @@ func prescribe(findings []finding.Finding, stack *resolve.Stack, demands rules.O
 	}
 	lines = append(lines, plan.Notes...)
 	for i, f := range findings {
-		if cures(f) {
+		if clears(f) {
 			findings[i].Fix = strings.Join(lines, "\n")
 		}
 	}

@@ -77,7 +77,7 @@ func TestAnUnverifiedKeyCausesNoError(t *testing.T) {
 			}
 		}
 	}
-	for row, keys := range tables.Doubtable {
+	for row, keys := range tables.MayBeUnverified {
 		for _, key := range keys.List() {
 			if !tested[row+" "+key] {
 				t.Errorf("no case shows that %s of a %s is heeded as unverified", key, row)

@@ -89,11 +89,11 @@ func (w weigher) confirms(f finding.Finding, cause finding.Cause, e seen) bool {
 	case f.Rule == knownBug: // even a rare bug is the cause once its symptom shows
 		return f.Subject == cause.Subject
 	}
-	return f.Severity == finding.Error || f.Severity == finding.Warning && !w.aboutBystander(f, e)
+	return f.Severity == finding.Error || f.Severity == finding.Warning && !w.aboutOtherFramework(f, e)
 }
 
-// aboutBystander reports whether a finding is about one framework, and the error comes from another.
-func (w weigher) aboutBystander(f finding.Finding, e seen) bool {
+// aboutOtherFramework reports whether a finding is about one framework, and the error comes from another.
+func (w weigher) aboutOtherFramework(f finding.Finding, e seen) bool {
 	isFramework, namesOther := false, false
 	for _, pkg := range w.stack.Frameworks() {
 		named := strings.Contains(strings.ToLower(e.Context), pkg.Spec.Name)

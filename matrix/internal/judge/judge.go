@@ -32,9 +32,9 @@ type cause struct {
 func Stack(stack *resolve.Stack, options rules.Options) Result {
 	passes := rules.Run(stack, options)
 	causes := rootCauses(passes)
-	weighTestimony(causes, stack)
+	applyReportedVisibility(causes, stack)
 	settle(causes, stack, options)
-	causes = append(causes, unexplainedBlindness(causes, stack)...)
+	causes = append(causes, unexplainedNoGPU(causes, stack)...)
 
 	result := Result{Findings: []finding.Finding{}, Unchecked: []finding.Unchecked{}, Passed: []string{}}
 	for _, c := range causes {
@@ -53,7 +53,7 @@ func Stack(stack *resolve.Stack, options rules.Options) Result {
 		if pass.Checked && !slices.ContainsFunc(result.Findings, found) && !slices.ContainsFunc(causes, masked) {
 			result.Passed = append(result.Passed, pass.Rule.ID)
 		}
-		result.Compared = result.Compared || pass.Compared && (allKnown || pass.Rule.Witness)
+		result.Compared = result.Compared || pass.Compared && (allKnown || pass.Rule.RanForReal)
 	}
 	return result
 }
@@ -67,7 +67,7 @@ func rootCauses(passes []*rules.Pass) []*cause {
 	for _, pass := range passes {
 		for _, f := range pass.Findings {
 			root := slices.IndexFunc(causes, func(c *cause) bool {
-				waived := pass.Rule.Witness && pass.Waives != nil && pass.Waives(c.Finding.Finding)
+				waived := pass.Rule.RanForReal && pass.Waives != nil && pass.Waives(c.Finding.Finding)
 				return !waived && slices.Contains(pass.Rule.YieldsTo, c.Rule) && explains(c.Finding, f)
 			})
 			if root >= 0 {

@@ -117,8 +117,8 @@ func loadedSets(library *env.Library) []Fit {
 	return fits
 }
 
-// special reports whether a set is for one generation of GPU only.
-func (k Kernels) special() bool {
+// forOneGeneration reports whether a set is for one generation of GPU only.
+func (k Kernels) forOneGeneration() bool {
 	targets := slices.Concat(k.Set.Cubins, k.Set.PTX)
 	return !slices.ContainsFunc(targets, func(target string) bool { return version.Major(target) != version.Major(targets[0]) })
 }

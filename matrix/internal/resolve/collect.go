@@ -27,7 +27,7 @@ func (s *Stack) collect() {
 		}
 	}
 	for i := 0; i < len(s.known); i++ { // it grows as it goes
-		s.addPulled(s.known[i], add)
+		s.addDependencies(s.known[i], add)
 	}
 	rank := func(c knownCopy) bool { return c.spec.Role != tables.Framework }
 	slices.SortStableFunc(s.known, func(a, b knownCopy) int {
@@ -39,12 +39,12 @@ func (s *Stack) collect() {
 	})
 }
 
-// addPulled adds what an installer will bring along with a declared package.
-func (s *Stack) addPulled(by knownCopy, add func(env.Package)) {
+// addDependencies adds what an installer will bring along with a declared package.
+func (s *Stack) addDependencies(by knownCopy, add func(env.Package)) {
 	present := func(name string) bool {
 		return slices.ContainsFunc(s.known, func(c knownCopy) bool { return c.spec.Name == name })
 	}
-	for _, name := range by.spec.Brings.List() {
+	for _, name := range by.spec.AlwaysWith.List() {
 		if !present(name) && by.fact.Basis != env.Installed { // a listing would show it
 			_, wanted := by.spec.NeedOn(name, by.fact.Version, "", s.Target)
 			add(env.Package{Name: name, Range: wanted, Installer: by.fact.Installer, Channel: by.fact.Channel, Indexes: by.fact.Indexes,
@@ -54,7 +54,7 @@ func (s *Stack) addPulled(by knownCopy, add func(env.Package)) {
 	if by.fact.Basis != env.Declared {
 		return
 	}
-	for _, name := range by.spec.Pulls.List() {
+	for _, name := range by.spec.InstallsWith.List() {
 		if !present(name) && (by.fact.Installer == env.Conda || !s.Tables.Package(name).CondaOnly) {
 			add(env.Package{Name: name, Installer: by.fact.Installer, Channel: by.fact.Channel, Indexes: by.fact.Indexes,
 				SoleIndex: by.fact.SoleIndex, Origin: env.Origin{Source: "comes with " + by.fact.Name, Basis: env.Declared}})

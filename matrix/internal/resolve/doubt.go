@@ -64,8 +64,8 @@ func (s *Stack) follow(held *Package) {
 
 // followsLate is false for Python and the frameworks, but a companion that brings its framework along goes before it.
 func (s *Stack) followsLate(p *Package) bool {
-	brought := slices.ContainsFunc(s.Packages, func(other *Package) bool { return other.Spec.Brings.Has(p.Spec.Name) })
-	return brought || p.Spec.Role != tables.Framework && p.Spec.Name != Python && !p.Spec.Brings.Has(p.Spec.Host)
+	brought := slices.ContainsFunc(s.Packages, func(other *Package) bool { return other.Spec.AlwaysWith.Has(p.Spec.Name) })
+	return brought || p.Spec.Role != tables.Framework && p.Spec.Name != Python && !p.Spec.AlwaysWith.Has(p.Spec.Host)
 }
 
 // Doubt is one fact that is not certain, with the readings of the environment that it allows.

@@ -39,7 +39,7 @@ func (s *Stack) Fit(code *Code, gpu *tables.Architecture, loading Loading) Fit {
 	// An extension may load each of its libraries only on the GPUs that it is for.
 	served := slices.IndexFunc(fits, func(f Fit) bool { return f.Coverage != NoKernel })
 	if fit.Coverage == NoKernel && !code.IsFramework() && served >= 0 {
-		if fit.special() {
+		if fit.forOneGeneration() {
 			return fits[served]
 		}
 		fit.Partial = true
@@ -64,7 +64,7 @@ func better(a, b Fit) bool {
 // mainOf returns the largest set. One for a single generation yields to a general one that is not few beside it.
 func mainOf(fits []Fit) Fit {
 	weight := func(f Fit) int {
-		if f.special() {
+		if f.forOneGeneration() {
 			return f.Set.Count
 		}
 		return f.Set.Count * few
@@ -88,7 +88,7 @@ func weigh(fits []Fit) Fit {
 		}
 	}
 	// Code for one generation, with about as much for this one beside it, is picked as the program runs.
-	if main.special() && 2*asGood >= main.Set.Count {
+	if main.forOneGeneration() && 2*asGood >= main.Set.Count {
 		return best
 	}
 	main.Partial = main.Coverage == NoKernel && (main.Partial || served*few > main.Set.Count)

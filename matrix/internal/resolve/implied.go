@@ -70,7 +70,7 @@ func (s *Stack) showsEverything(spec *tables.Package, fact env.Package) bool {
 		return name != Python && !slices.ContainsFunc(s.known, func(c knownCopy) bool { return c.spec.Name == name && c.fact.Basis == fact.Basis })
 	}
 	return fact.Complete || fact.Basis == env.Declared || fact.Basis == env.Flag ||
-		fact.Basis == env.Installed && !slices.ContainsFunc(spec.Pulls.List(), missing)
+		fact.Basis == env.Installed && !slices.ContainsFunc(spec.InstallsWith.List(), missing)
 }
 
 // isMetapackage reports whether a copy only stands for another, under another name, that says more about the build.

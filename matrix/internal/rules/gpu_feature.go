@@ -58,7 +58,7 @@ func releasesFor(need *tables.Need, gpu resolve.GPU) string {
 // cameUnasked reports whether a package came along with another, and nothing else needs it.
 func (p *Pass) cameUnasked(pkg *resolve.Package) bool {
 	users := p.Select(func(other *resolve.Package) bool {
-		return other.Spec.Name != pkg.Spec.ComesWith && (other.Spec.Pulls.Has(pkg.Spec.Name) || other.Spec.Brings.Has(pkg.Spec.Name))
+		return other.Spec.Name != pkg.Spec.ComesWith && (other.Spec.InstallsWith.Has(pkg.Spec.Name) || other.Spec.AlwaysWith.Has(pkg.Spec.Name))
 	})
 	return p.Package(pkg.Spec.ComesWith) != nil && len(users) == 0
 }

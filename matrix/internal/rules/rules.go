@@ -19,9 +19,9 @@ type Rule struct {
 	YieldsTo []string
 	// Idle is the reason for not checking, where Run finds nothing to compare and gives none of its own.
 	Idle string
-	// Witness marks a rule that tells what really happened. It needs no GPU known to the matrix, and yields to nothing waived.
-	Witness bool
-	Run     func(*Pass)
+	// RanForReal marks a rule that tells what really happened. It needs no GPU known to the matrix, and yields to nothing waived.
+	RanForReal bool
+	Run        func(*Pass)
 }
 
 // All lists the rules, root causes first.
@@ -86,7 +86,7 @@ func (p *Pass) report(f finding.Finding) { p.reportAbout(Finding{Finding: f}) }
 
 func (p *Pass) reportAbout(f Finding) {
 	f.Rule = p.Rule.ID
-	if pkg := p.Package(f.Subject); pkg != nil && f.Severity == finding.Error && !p.Rule.Witness {
+	if pkg := p.Package(f.Subject); pkg != nil && f.Severity == finding.Error && !p.Rule.RanForReal {
 		if main := p.MainFramework(pkg); main != nil && !p.requires(f.Subject) && !p.requires(pkg.Spec.Host) {
 			f.Severity = finding.Warning
 			f.Message += fmt.Sprintf("; a job that uses only %s is not affected", main.Fact.Name)
@@ -111,7 +111,7 @@ func (p *Pass) skip(format string, args ...any) {
 func (p *Pass) requires(name string) bool {
 	return slices.ContainsFunc(p.Require, func(required string) bool {
 		spec := p.Tables.Package(required)
-		return required == name || spec != nil && (spec.Name == name || spec.Host == name && spec.Brings.Has(name))
+		return required == name || spec != nil && (spec.Name == name || spec.Host == name && spec.AlwaysWith.Has(name))
 	})
 }
 

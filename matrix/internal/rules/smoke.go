@@ -19,8 +19,8 @@ var smoke = &Rule{
 		"driver-state", "gpu-visible", "driver-gpu", "cpu-build", "gpu-cuda", "gpu-kernels", "driver-cuda", "gpu-memory",
 		"python-version", "mixed-cuda", "framework-cuda", "cudnn-version", "library-load", "duplicate-install", "numpy-abi",
 	},
-	Idle:    "nothing was run on a GPU; --smoke does that",
-	Witness: true,
+	Idle:       "nothing was run on a GPU; --smoke does that",
+	RanForReal: true,
 	Run: func(p *Pass) {
 		ran := map[string]int{}
 		var failures [][]env.Smoke

@@ -31,9 +31,9 @@ func (s *search) commands(d draft) []string {
 	if newVenv {
 		commands = append(commands, s.venvCommands(d.python)...)
 	} else {
-		add(s.pip("uninstall", false), s.leaving(d, env.Pip)...)
+		add(s.pip("uninstall", false), s.toUninstall(d, env.Pip)...)
 	}
-	add(append(s.conda("remove"), "--force"), s.leaving(d, env.Conda)...)
+	add(append(s.conda("remove"), "--force"), s.toUninstall(d, env.Conda)...)
 
 	specs, options := s.arguments(d, func(o offer) bool { return o.installer() == env.Conda })
 	if d.python != "" && !newVenv {
@@ -91,8 +91,8 @@ func (s *search) optionsOf(d draft, o offer) []string {
 	return o.words(row.Options, "")
 }
 
-// leaving names the installed copies that an installer must take out, since installing the new ones would not.
-func (s *search) leaving(d draft, installer env.Installer) []string {
+// toUninstall names the installed copies that an installer must take out, since installing the new ones would not.
+func (s *search) toUninstall(d draft, installer env.Installer) []string {
 	var names []string
 	for _, p := range s.start.Packages {
 		for _, old := range p.Copies {

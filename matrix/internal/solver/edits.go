@@ -79,14 +79,14 @@ func (s *search) deletions(d draft, changed []finding.Edit) []finding.Edit {
 		uses[edit.File+":"+strconv.Itoa(edit.Line)]++
 	}
 	for _, fact := range s.start.Env.Packages {
-		if file, line := editableLine(fact); line > 0 && uses[fact.Source] == 1 && s.goes(d, fact) {
+		if file, line := editableLine(fact); line > 0 && uses[fact.Source] == 1 && s.isDropped(d, fact) {
 			edits = append(edits, finding.Edit{Action: finding.Delete, File: file, Line: line})
 		}
 	}
 	return edits
 }
 
-func (s *search) goes(d draft, fact env.Package) bool {
+func (s *search) isDropped(d draft, fact env.Package) bool {
 	if spec := s.start.Tables.Package(fact.Name); spec != nil {
 		return !slices.ContainsFunc(d.env.Packages, func(p env.Package) bool { return s.start.Tables.Package(p.Name) == spec })
 	}

@@ -130,11 +130,11 @@ func (s *search) holdLibraries(d *draft) {
 	stack := s.resolve(d)
 	python := stack.Select(func(p *resolve.Package) bool { return p.Spec.Name == resolve.Python })
 	for _, p := range stack.Packages {
-		unspoken := func(other *resolve.Package) bool {
+		undeclared := func(other *resolve.Package) bool {
 			need, _ := other.Spec.NeedOn(p.Spec.Name, other.Version, other.Channel, stack.Target)
 			return need != nil && need.Undeclared
 		}
-		if p.Spec.Role != tables.Library || d.changes(p.Spec) || s.keeps(p.Spec.Name) || !slices.ContainsFunc(stack.Packages, unspoken) {
+		if p.Spec.Role != tables.Library || d.changes(p.Spec) || s.keeps(p.Spec.Name) || !slices.ContainsFunc(stack.Packages, undeclared) {
 			continue
 		}
 		releases := nearestFirst(p.Spec, "")

@@ -194,8 +194,8 @@ func (s *search) solveFramework(from draft, framework *resolve.Package, offers [
 	rest := slices.DeleteFunc(slices.Clone(attempts[at+1:]), func(a attempt) bool {
 		return a.offer == nil || a.driver != best.driver || a.python != best.python
 	})
-	if len(s.mendable(best.findings)) > 0 {
-		clean := func(d draft) bool { return accept(d) && len(s.mendable(d.findings)) == 0 }
+	if len(s.fixable(best.findings)) > 0 {
+		clean := func(d draft) bool { return accept(d) && len(s.fixable(d.findings)) == 0 }
 		if d, i := s.cheapest(from, framework.Spec, rest[:min(len(rest), maxTriesForBetter)], clean); i >= 0 {
 			drafts = append(drafts, d)
 		}

@@ -25,8 +25,8 @@ func Keepable(t *tables.Tables, name string) bool {
 	return name == keepDriver || name == keepToolkit || t.Package(name) != nil
 }
 
-// mendableRules are those whose findings another build, Python, library or driver can clear.
-var mendableRules = []string{
+// fixableRules are those whose findings another build, Python, library or driver can clear.
+var fixableRules = []string{
 	"gpu-cuda", "gpu-kernels", "gpu-feature", "driver-cuda", "driver-gpu", "cpu-build", "framework-cuda", "cudnn-version",
 	"package-pair", "mixed-cuda", "python-version", "numpy-abi", "known-bug", "toolkit-build",
 }
@@ -78,14 +78,14 @@ func (s *search) owner(f finding.Finding) *resolve.Package {
 	return nil
 }
 
-func (s *search) isMendable(f finding.Finding) bool {
+func (s *search) isFixable(f finding.Finding) bool {
 	known := s.start.Tables.Package(f.Subject) != nil || f.Rule == "known-bug"
 	ofMachine := f.Subject == keepDriver || f.Subject == keepToolkit || f.Subject == rules.RequireNVCC && s.start.NVCC() != nil
-	return slices.Contains(mendableRules, f.Rule) && (known || ofMachine)
+	return slices.Contains(fixableRules, f.Rule) && (known || ofMachine)
 }
 
-func (s *search) mendable(findings []finding.Finding) []finding.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return !s.isMendable(f) })
+func (s *search) fixable(findings []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return !s.isFixable(f) })
 }
 
 func isError(f finding.Finding) bool { return f.Severity == finding.Error }
@@ -97,15 +97,15 @@ func Suggest(stack *resolve.Stack, findings []finding.Finding, options rules.Opt
 	result := finding.Suggestion{Schema: finding.Schema, Plans: []finding.Plan{}, Findings: findings, Windows: stack.Target.OS == "windows"}
 	result.Needed = slices.ContainsFunc(findings, isError) || slices.ContainsFunc(stack.Packages, isUnchosen)
 	s.clearWarnings = !result.Needed
-	if i := slices.IndexFunc(findings, func(f finding.Finding) bool { return isError(f) && !s.isMendable(f) }); i >= 0 {
+	if i := slices.IndexFunc(findings, func(f finding.Finding) bool { return isError(f) && !s.isFixable(f) }); i >= 0 {
 		result.Reason = fmt.Sprintf("No change of versions cures this: %s.", findings[i].Message)
 		if findings[i].Rule == "driver-cuda" { // the image's own demand, which another base image or driver meets
 			result.Reason = fmt.Sprintf("No change of packages cures this: %s.", findings[i].Message)
 		}
-		result.Findings = slices.DeleteFunc(findings, s.isMendable)
+		result.Findings = slices.DeleteFunc(findings, s.isFixable)
 		return result
 	}
-	if !result.Needed && len(s.mendable(findings)) == 0 {
+	if !result.Needed && len(s.fixable(findings)) == 0 {
 		return result
 	}
 	drafts, reason := s.solve(findings, true)
@@ -113,17 +113,17 @@ func Suggest(stack *resolve.Stack, findings []finding.Finding, options rules.Opt
 		result.Plans = append(result.Plans, s.plan(d))
 	}
 	if result.Reason = reason; len(drafts) > 0 {
-		result.Findings = slices.DeleteFunc(findings, s.isMendable)
+		result.Findings = slices.DeleteFunc(findings, s.isFixable)
 	}
 	return result
 }
 
-// Cure returns the best plan for the errors that a plan can clear, and which findings those are.
+// BestFix returns the best plan for the errors that a plan can clear, and which findings those are.
 // Its notes are only the warnings that remain.
-func Cure(stack *resolve.Stack, findings []finding.Finding, options rules.Options) (plan finding.Plan, cures func(finding.Finding) bool) {
+func BestFix(stack *resolve.Stack, findings []finding.Finding, options rules.Options) (plan finding.Plan, clears func(finding.Finding) bool) {
 	s := &search{start: stack, options: options}
-	cures = func(f finding.Finding) bool { return isError(f) && !f.Ignored && s.isMendable(f) }
-	if !slices.ContainsFunc(findings, cures) {
+	clears = func(f finding.Finding) bool { return isError(f) && !f.Ignored && s.isFixable(f) }
+	if !slices.ContainsFunc(findings, clears) {
 		return finding.Plan{}, nil
 	}
 	drafts, _ := s.solve(s.counted(findings), false)
@@ -132,14 +132,14 @@ func Cure(stack *resolve.Stack, findings []finding.Finding, options rules.Option
 	}
 	plan = s.plan(drafts[0])
 	plan.Notes = remainingWarnings(drafts[0])
-	return plan, cures
+	return plan, clears
 }
 
 // solve mends the frameworks one by one. It returns the drafts, best first, or the reason why there is none.
 func (s *search) solve(findings []finding.Finding, alternatives bool) ([]draft, string) {
-	toMend := func(f finding.Finding) bool { return s.isMendable(f) && (isError(f) || s.clearWarnings) }
+	toFix := func(f finding.Finding) bool { return s.isFixable(f) && (isError(f) || s.clearWarnings) }
 	frameworks := slices.DeleteFunc(s.start.Frameworks(), func(p *resolve.Package) bool {
-		return !isUnchosen(p) && !slices.ContainsFunc(findings, func(f finding.Finding) bool { return toMend(f) && s.owner(f) == p })
+		return !isUnchosen(p) && !slices.ContainsFunc(findings, func(f finding.Finding) bool { return toFix(f) && s.owner(f) == p })
 	})
 	if all := s.start.Frameworks(); len(frameworks) == 0 && len(all) > 0 {
 		frameworks = all[:1]
@@ -149,7 +149,7 @@ func (s *search) solve(findings []finding.Finding, alternatives bool) ([]draft, 
 		return func(d draft) bool {
 			return !d.isEmpty() && !slices.ContainsFunc(d.findings, func(f finding.Finding) bool {
 				wasThere := func(old finding.Finding) bool { return isError(old) && old.Rule == f.Rule && old.Subject == f.Subject }
-				return toMend(f) && !slices.Contains(later, s.owner(f)) || isError(f) && !s.isMendable(f) && !slices.ContainsFunc(findings, wasThere)
+				return toFix(f) && !slices.Contains(later, s.owner(f)) || isError(f) && !s.isFixable(f) && !slices.ContainsFunc(findings, wasThere)
 			})
 		}
 	}
@@ -175,7 +175,7 @@ func (s *search) solve(findings []finding.Finding, alternatives bool) ([]draft, 
 }
 
 func (s *search) reason(collision string, findings []finding.Finding) string {
-	switch open := s.mendable(findings); {
+	switch open := s.fixable(findings); {
 	case s.clearWarnings:
 		return "No near change of versions clears the warnings."
 	case collision != "" || len(open) == 0:

@@ -39,16 +39,16 @@ type Package struct {
 	TagNames Words `toml:"tag_names"`
 	// TiedToHost is set where each binary fits one minor release of the host, which its tag or its URL names.
 	TiedToHost bool `toml:"tied_to_host"`
-	// Brings is Pulls for packages that it cannot be without, so that a typed list implies them too.
-	Brings Words
+	// AlwaysWith is InstallsWith for packages that it cannot be without, so that a typed list implies them too.
+	AlwaysWith Words `toml:"brings"`
 	// Exclusive is set where two variants overwrite each other's files.
 	Exclusive bool
 	// Provides says what a library is to a framework: one of the Provides constants.
 	Provides string
 	// Selects is set for a conda package whose version makes the solver choose a framework's CUDA.
 	Selects bool
-	// Pulls names the packages that come with it where a project file does not list them.
-	Pulls Words
+	// InstallsWith names the packages that come with it where a project file does not list them.
+	InstallsWith Words `toml:"pulls"`
 	// Pins names packages outside the matrix that its wheels hold to certain versions; * stands for any text.
 	Pins Words
 	// NeedsCUDA is set for a package that is of no use without a CUDA build of its host.
@@ -194,7 +194,7 @@ func (p *Package) fillFrom(under *Package) {
 	p.Provides = cmp.Or(p.Provides, under.Provides)
 	p.Index = cmp.Or(p.Index, under.Index)
 	p.Newest = cmp.Or(p.Newest, under.Newest)
-	p.Pulls = cmp.Or(p.Pulls, under.Pulls)
+	p.InstallsWith = cmp.Or(p.InstallsWith, under.InstallsWith)
 	p.Pins = cmp.Or(p.Pins, under.Pins)
 	p.TargetsVariable = cmp.Or(p.TargetsVariable, under.TargetsVariable)
 	p.AnyCuDNNVariable = cmp.Or(p.AnyCuDNNVariable, under.AnyCuDNNVariable)
@@ -209,7 +209,7 @@ func (p *Package) fillFrom(under *Package) {
 	p.WindowsLikeLinux = p.WindowsLikeLinux || under.WindowsLikeLinux
 	p.FollowsHost = p.FollowsHost || under.FollowsHost
 	p.Borrows = cmp.Or(p.Borrows, under.Borrows)
-	p.Brings = cmp.Or(p.Brings, under.Brings)
+	p.AlwaysWith = cmp.Or(p.AlwaysWith, under.AlwaysWith)
 	p.TagNames = cmp.Or(p.TagNames, under.TagNames)
 	p.CUDAInPost = p.CUDAInPost || under.CUDAInPost
 	p.Supplies = p.Supplies || under.Supplies

@@ -1,8 +1,8 @@
 package tables
 
-// Doubtable gives, by type of row, the keys that may be unverified: the rules cause no error with those. Any other key
+// MayBeUnverified gives, by type of row, the keys that may be unverified: the rules cause no error with those. Any other key
 // is either certain or left out. A type that is not here causes no error where it is unverified, whatever the key.
-var Doubtable = map[string]Words{
+var MayBeUnverified = map[string]Words{
 	"Architecture": "min_cuda first_nvcc last_cuda first_driver last_driver",
 	"GPU":          "",
 	"Cloud":        "",

@@ -124,12 +124,12 @@ func (c *checker) provenance(row anyRow) {
 	_, isPackage := row.(*Package)
 	c.check("source", isPackage || row.row().Source != "", "missing; every row says where its facts come from")
 	for _, key := range row.row().Unverified.List() {
-		_, exists := reflect.TypeOf(row).Elem().FieldByNameFunc(func(field string) bool {
-			return field != strings.ToLower(field) && strings.EqualFold(field, strings.ReplaceAll(key, "_", ""))
+		exists := slices.ContainsFunc(reflect.VisibleFields(reflect.TypeOf(row).Elem()), func(field reflect.StructField) bool {
+			return field.IsExported() && (field.Tag.Get("toml") == key || strings.EqualFold(field.Name, strings.ReplaceAll(key, "_", "")))
 		})
 		c.check("unverified", exists, "this row has no key %q", key)
-		doubtable, limited := Doubtable[reflect.TypeOf(row).Elem().Name()]
-		c.check("unverified", !exists || !limited || doubtable.Has(key), "a guess at %q could cause a false error; leave it out", key)
+		allowed, limited := MayBeUnverified[reflect.TypeOf(row).Elem().Name()]
+		c.check("unverified", !exists || !limited || allowed.Has(key), "a guess at %q could cause a false error; leave it out", key)
 	}
 }
 
@@ -162,10 +162,10 @@ func (c *checker) pack(p *Package) {
 		host := c.Package(p.Host)
 		c.check("host", host == nil || host.Host == "", "%q has a host of its own", p.Host)
 	}
-	for _, name := range p.Pulls.List() {
+	for _, name := range p.InstallsWith.List() {
 		c.packageName("pulls", name)
 	}
-	for _, name := range p.Brings.List() {
+	for _, name := range p.AlwaysWith.List() {
 		c.packageName("brings", name)
 	}
 	if p.Borrows != "" {

@@ -12,11 +12,11 @@ import (
 
 // A framework's own word on whether it sees a GPU beats what the matrix predicts. It bears on the rules below, whose
 // errors keep a framework from finding the GPU at all, and says nothing of kernels.
-var blinding = []string{"driver-cuda", "driver-gpu", "cpu-build", "framework-cuda", "python-version"}
+var rulesThatHideGPU = []string{"driver-cuda", "driver-gpu", "cpu-build", "framework-cuda", "python-version"}
 
-// testimony returns the copy of a package that says whether it sees a GPU. What was said on another machine than the
+// reportedVisibility returns the copy of a package that says whether it sees a GPU. What was said on another machine than the
 // one being checked does not count.
-func testimony(stack *resolve.Stack, pkg *resolve.Package) (env.Package, bool) {
+func reportedVisibility(stack *resolve.Stack, pkg *resolve.Package) (env.Package, bool) {
 	i := slices.IndexFunc(pkg.Copies, func(fact env.Package) bool { return fact.SeesGPU != nil })
 	if i < 0 || stack.Env.Machine != nil {
 		return env.Package{}, false
@@ -24,24 +24,24 @@ func testimony(stack *resolve.Stack, pkg *resolve.Package) (env.Package, bool) {
 	return pkg.Copies[i], true
 }
 
-func isBlinding(c *cause, pkg *resolve.Package) bool {
+func hidesGPU(c *cause, pkg *resolve.Package) bool {
 	// PTX that is too new for the driver names its GPUs, and fails only when a kernel is launched.
 	atLaunch := c.Rule == "driver-cuda" && len(c.GPUs) > 0
 	about := c.Subject == pkg.Spec.Name || c.Rule == "driver-gpu"
-	return about && !atLaunch && c.Severity != finding.Note && slices.Contains(blinding, c.Rule)
+	return about && !atLaunch && c.Severity != finding.Note && slices.Contains(rulesThatHideGPU, c.Rule)
 }
 
-// weighTestimony turns into notes the errors that a framework contradicts, and marks those that it confirms.
-func weighTestimony(causes []*cause, stack *resolve.Stack) {
+// applyReportedVisibility turns into notes the errors that a framework contradicts, and marks those that it confirms.
+func applyReportedVisibility(causes []*cause, stack *resolve.Stack) {
 	for _, pkg := range stack.Frameworks() {
-		said, ok := testimony(stack, pkg)
+		said, ok := reportedVisibility(stack, pkg)
 		if !ok {
 			continue
 		}
 		for _, c := range causes {
 			whatIf := slices.ContainsFunc(c.Evidence, func(e finding.Evidence) bool { return e.Source == "--driver" || e.Source == "--cuda" })
 			switch {
-			case !isBlinding(c, pkg):
+			case !hidesGPU(c, pkg):
 			case !*said.SeesGPU:
 				c.confirmed = true
 				c.Evidence = append(c.Evidence, finding.Evidence{Fact: said.Name + " finds no GPU", Source: said.Source})
@@ -53,13 +53,13 @@ func weighTestimony(causes []*cause, stack *resolve.Stack) {
 	}
 }
 
-// unexplainedBlindness returns a warning for each framework that finds no GPU where there is one, and no finding says why.
-func unexplainedBlindness(causes []*cause, stack *resolve.Stack) []*cause {
+// unexplainedNoGPU returns a warning for each framework that finds no GPU where there is one, and no finding says why.
+func unexplainedNoGPU(causes []*cause, stack *resolve.Stack) []*cause {
 	var warnings []*cause
 	gpus := stack.GPUs()
 	for _, pkg := range stack.Frameworks() {
-		said, ok := testimony(stack, pkg)
-		explains := func(c *cause) bool { return isBlinding(c, pkg) || c.Severity == finding.Error && c.Rule != "numpy-abi" }
+		said, ok := reportedVisibility(stack, pkg)
+		explains := func(c *cause) bool { return hidesGPU(c, pkg) || c.Severity == finding.Error && c.Rule != "numpy-abi" }
 		if !ok || *said.SeesGPU || len(gpus) == 0 || pkg.Vendor != "" || slices.ContainsFunc(causes, explains) {
 			continue
 		}
