@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/gpuname"
 	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
@@ -135,7 +136,7 @@ func gpuRows(gpus []resolve.GPU) []finding.StackRow {
 		if extra := gpuState(gpus[start:end]); extra != "" {
 			details = append(details, extra)
 		}
-		rows = append(rows, finding.StackRow{Label: label, Value: strings.TrimPrefix(first.Name, "NVIDIA "), Detail: strings.Join(details, ", "), Line: lineOf(first.Origin)})
+		rows = append(rows, finding.StackRow{Label: label, Value: gpuname.WithoutMaker(first.Name), Detail: strings.Join(details, ", "), Line: lineOf(first.Origin)})
 		start = end
 	}
 	return rows

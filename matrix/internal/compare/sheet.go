@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"envcheck/internal/gpuname"
 	"envcheck/internal/version"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/matrix/internal/tables"
@@ -84,7 +85,7 @@ func (s Sheet) addGPUs(gpus []resolve.GPU, e env.Environment) {
 	visible, rough, counted := 0, false, true
 	for i, gpu := range gpus {
 		if gpu.Name != "" {
-			models = append(models, strings.TrimPrefix(gpu.Label(), "Tesla "))
+			models = append(models, gpuname.Shortest(gpu.Label()))
 		}
 		capabilities = append(capabilities, e.GPUs[i].Capability)
 		typed := gpu.Basis != "" && env.Installed.Beats(gpu.Basis)

@@ -9,11 +9,11 @@ func FuzzCondition(f *testing.F) {
 		if !ok {
 			return
 		}
-		known, unmet := c.Holds(Host{CUDA: "12.2", Driver: driver, Arch: "8.6"})
+		known, unmet := c.Holds(Host{CUDA: "12.2", Driver: driver, Arch: "8.6", Brands: []string{"tesla"}})
 		if (known == No) != (unmet != "") {
 			t.Errorf("answer %d, with %q unmet", known, unmet)
 		}
-		if unknown, _ := c.Holds(Host{}); unknown != Maybe && unknown != known {
+		if unknown, _ := c.Holds(Host{Brands: []string{"geforce", "tesla"}}); unknown != Maybe && unknown != known {
 			t.Errorf("%d for any host, yet %d for one", unknown, known)
 		}
 	})

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"envcheck/internal/version"
-	"envcheck/matrix/internal/tables"
 )
 
 // Answer is ordered, so that AND is min and OR is max.
@@ -20,7 +19,11 @@ const (
 )
 
 // Host is one GPU with its driver. An empty field is not known, and Driver may be a bare branch.
-type Host struct{ CUDA, Driver, Arch, Segment string }
+type Host struct {
+	CUDA, Driver, Arch string
+	// Brands holds all that the GPU may have, and at least one.
+	Brands []string
+}
 
 // Condition holds alternatives, each a list of terms that must all hold.
 type Condition [][]term
@@ -61,24 +64,11 @@ func parseTerm(text string) (term, bool) {
 	return t, slices.Contains([]string{"cuda", "driver", "arch"}, t.key) && operators[t.operator] != nil && version.IsNumber(value)
 }
 
-// brands returns what the driver may call a GPU of a segment, which differs between models and between branches.
-func brands(segment string) []string {
-	consumer := []string{"geforce", "geforcertx", "titan", "titanrtx"}
-	server := []string{"tesla", "nvidia", "unknown", "grid", "vapps", "vpc", "vcs", "vws", "cloudgaming"}
-	switch segment {
-	case tables.SegmentConsumer:
-		return consumer
-	case tables.SegmentDatacenter:
-		return server
-	}
-	return slices.Concat(consumer, server, []string{"quadro", "quadrortx", "nvidiartx", "nvs"})
-}
-
 // Holds says whether a host meets the condition. With No comes the first term that it fails.
 func (c Condition) Holds(h Host) (Answer, string) {
 	worst, best := Yes, No
 	var unmet string
-	for _, brand := range brands(h.Segment) {
+	for _, brand := range h.Brands {
 		answer := No
 		for _, terms := range c {
 			all := Yes

@@ -3,9 +3,9 @@ package resolve
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"sync"
 
+	"envcheck/internal/gpuname"
 	"envcheck/matrix/internal/tables"
 	"envcheck/probe/env"
 )
@@ -62,7 +62,7 @@ func lookUpModel(t *tables.Tables, name string) ModelInfo {
 	if len(models) == 0 {
 		return ModelInfo{}
 	}
-	return ModelInfo{names.modelWord(names.split(models[0].Name)), models[0].Row.Segment, capabilities(models)}
+	return ModelInfo{names.ModelWord(names.Split(models[0].Name)), models[0].Row.Segment, capabilities(models)}
 }
 
 func (g GPU) choose(t *tables.Tables, candidate int) GPU {
@@ -77,12 +77,12 @@ func (s *Stack) IsForeign(g GPU) bool {
 		return false
 	}
 	names := newGPUNames(s.Tables)
-	return names.isForeign(names.split(g.Name))
+	return names.IsForeign(names.Split(g.Name))
 }
 
 // Label is the GPU's name in a sentence.
 func (g GPU) Label() string {
-	return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(g.Name, "NVIDIA "), "GeForce "), fmt.Sprint("GPU ", g.Index))
+	return cmp.Or(gpuname.Short(g.Name), fmt.Sprint("GPU ", g.Index))
 }
 
 // Generation is the family with the capability: "Ampere 8.6".

@@ -10,6 +10,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"envcheck/internal/gpuname"
 	"envcheck/internal/version"
 	"envcheck/matrix/internal/tables"
 	"envcheck/probe/env"
@@ -35,7 +36,7 @@ func TargetGPUs(t *tables.Tables, typed string) ([]env.GPU, error) {
 	if model := cloudGPU(t, name); model != "" {
 		display = model
 	}
-	if names.isForeign(names.split(display)) {
+	if names.IsForeign(names.Split(display)) {
 		return nil, fmt.Errorf("%q is not an NVIDIA GPU, and envcheck judges no others", typed)
 	}
 	models := names.match(display)
@@ -46,7 +47,7 @@ func TargetGPUs(t *tables.Tables, typed string) ([]env.GPU, error) {
 	if len(capabilities(models)) > maxChips || names.namesAnother(display, models) {
 		return nil, fmt.Errorf("%q is more than one kind of GPU; give each its full name and its own --gpu", typed)
 	}
-	if len(models) == 1 && len(names.split(models[0].Name)) >= len(names.split(display)) {
+	if len(models) == 1 && len(names.Split(models[0].Name)) >= len(names.Split(display)) {
 		display = models[0].Name
 	}
 	return []env.GPU{{Name: display}}, nil
@@ -112,8 +113,8 @@ func cloudGPU(t *tables.Tables, name string) string {
 
 // namesAnother reports whether a name holds a model of another generation besides those that it matched.
 func (n gpuNames) namesAnother(name string, models []Model) bool {
-	return slices.ContainsFunc(n.split(name), func(word string) bool {
-		if !hasDigit(word) || slices.Contains(n.split(models[0].Name), word) {
+	return slices.ContainsFunc(n.Split(name), func(word string) bool {
+		if !gpuname.HasDigit(word) || slices.Contains(n.Split(models[0].Name), word) {
 			return false
 		}
 		others := capabilities(n.matchWords([]string{word}))
@@ -123,15 +124,15 @@ func (n gpuNames) namesAnother(name string, models []Model) bool {
 
 // nearest returns the three names that are the fewest edits away.
 func (n gpuNames) nearest(typed string) []string {
-	asked := strings.Join(n.split(typed), "")
+	asked := strings.Join(n.Split(typed), "")
 	distance := map[string]int{}
 	var names []string
 	for _, row := range slices.Backward(n.rows) {
 		for _, name := range row.Names {
 			names = append(names, name)
-			words := n.split(name)
+			words := n.Split(name)
 			if !strings.ContainsFunc(asked, unicode.IsLetter) { // a bare number leaves out the series
-				words = slices.DeleteFunc(words, n.words.Series.Has)
+				words = slices.DeleteFunc(words, n.Series.Has)
 			}
 			distance[name] = levenshtein.ComputeDistance(asked, strings.Join(words, ""))
 		}

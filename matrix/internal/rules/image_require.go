@@ -46,12 +46,12 @@ func (p *Pass) judgeRequirement(r env.Requirement, condition require.Condition) 
 	var refused []resolve.GPU
 	var unmet string
 	for _, gpu := range gpus {
-		host.Arch, host.Segment = gpu.Capability, gpu.Model().Segment
+		host.Arch, host.Brands = gpu.Capability, p.Tables.Brands(gpu.Model().Segment)
 		if len(gpu.Candidates) > 1 {
 			host.Arch = ""
 		}
 		answer, term := condition.Holds(host)
-		if answer == require.No && r.Basis == env.Mentioned && p.mayBeExempt(term, host) {
+		if answer == require.No && r.Basis == env.Mentioned && p.mayBeExempt(term, gpu) {
 			answer = require.Maybe
 		}
 		switch answer {
@@ -69,9 +69,9 @@ func (p *Pass) judgeRequirement(r env.Requirement, condition require.Condition) 
 }
 
 // mayBeExempt reports whether NVIDIA's images make an exception for a host: one on which forward compatibility may work.
-func (p *Pass) mayBeExempt(unmet string, host require.Host) bool {
+func (p *Pass) mayBeExempt(unmet string, gpu resolve.GPU) bool {
 	branch := p.HostBranch()
-	return branch == nil || branch.Compat.Has(strings.TrimPrefix(unmet, leastCUDA)) && host.Segment != tables.SegmentConsumer
+	return branch == nil || branch.Compat.Has(strings.TrimPrefix(unmet, leastCUDA)) && gpu.Model().Segment != tables.SegmentConsumer
 }
 
 func (p *Pass) reportRefusal(r env.Requirement, unmet string, refused []resolve.GPU) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"envcheck/internal/gpuname"
 	"envcheck/internal/version"
 )
 
@@ -51,17 +52,28 @@ func (t *Tables) Architecture(capability string) *Architecture {
 func (t *Tables) GPUs() []*GPU { return layered(t, gpusFile, func(f *File) []*GPU { return f.GPU }) }
 
 // GPUWords returns the vocabulary of GPU names.
-func (t *Tables) GPUWords() GPUWords {
+func (t *Tables) GPUWords() gpuname.Vocabulary {
 	words := gpusFile.decode().GPUWords
 	for _, file := range t.site {
-		words.Noise += " " + file.GPUWords.Noise
-		words.Series += " " + file.GPUWords.Series
-		words.Prefix += " " + file.GPUWords.Prefix
-		words.Suffix += " " + file.GPUWords.Suffix
-		words.Model += " " + file.GPUWords.Model
-		words.Foreign += " " + file.GPUWords.Foreign
+		words.Add(file.GPUWords)
 	}
 	return words
+}
+
+// Brands returns those that a GPU of a segment may have.
+func (t *Tables) Brands(segment string) []string {
+	var brands []string
+	for _, file := range append([]*File{gpusFile.decode()}, t.site...) {
+		switch b := file.GPUBrands; segment {
+		case SegmentConsumer:
+			brands = append(brands, b.Consumer.List()...)
+		case SegmentDatacenter:
+			brands = append(brands, b.Datacenter.List()...)
+		default:
+			brands = slices.Concat(brands, b.Consumer.List(), b.Datacenter.List(), b.Other.List())
+		}
+	}
+	return brands
 }
 
 // Clouds returns the cloud instance types.

@@ -2,7 +2,10 @@
 // In every list the first row that fits wins, and a site's rows come before the embedded ones.
 package tables
 
-import "strings"
+import (
+	"envcheck/internal/dataset"
+	"envcheck/internal/gpuname"
+)
 
 // Schema is the version of the matrix format.
 const Schema = 1
@@ -17,7 +20,8 @@ type File struct {
 	Source       map[string]string
 	Architecture []*Architecture
 	GPU          []*GPU
-	GPUWords     GPUWords `toml:"gpu_words"`
+	GPUWords     gpuname.Vocabulary `toml:"gpu_words"`
+	GPUBrands    Brands             `toml:"gpu_brands"`
 	Cloud        []*Cloud
 	CUDA         []*CUDA
 	Driver       []*Driver
@@ -27,27 +31,8 @@ type File struct {
 	Bug          []*Bug
 }
 
-// Words is a list written as one string, with spaces between its items.
-type Words string
-
-// List returns the items.
-func (w Words) List() []string { return strings.Fields(string(w)) }
-
-// Has reports whether word is an item.
-func (w Words) Has(word string) bool {
-	if !strings.Contains(string(w), word) { // the usual answer, and far quicker than splitting
-		return false
-	}
-	for item := range strings.FieldsSeq(string(w)) {
-		if item == word {
-			return true
-		}
-	}
-	return false
-}
-
-// Admits is Has for a filter, which admits everything when it is empty.
-func (w Words) Admits(word string) bool { return w == "" || w.Has(word) }
+// Words is a list written as one string.
+type Words = dataset.Words
 
 // Row is what every row says about itself.
 type Row struct {
@@ -87,17 +72,8 @@ const (
 	SegmentConsumer   = "consumer"
 )
 
-// GPUWords is the vocabulary of GPU names.
-type GPUWords struct {
-	// Noise is dropped, and a Series may be left out.
-	Noise, Series Words
-	// A Prefix or a Suffix is often typed without its space.
-	Prefix, Suffix Words
-	// Model holds the words that name a model without a digit.
-	Model Words
-	// Foreign marks another maker's GPU.
-	Foreign Words
-}
+// Brands is what the driver may call a GPU, which differs between models and between branches.
+type Brands struct{ Consumer, Datacenter, Other Words }
 
 // Cloud is a group of instance types with one kind of GPU.
 type Cloud struct {

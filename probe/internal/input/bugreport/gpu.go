@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"envcheck/internal/dataset"
+	"envcheck/internal/gpuname"
 	"envcheck/probe/internal/text"
 )
 
@@ -29,18 +30,18 @@ type gpuWords struct {
 
 var gpuVocabulary = sync.OnceValue(func() gpuWords {
 	var file struct {
-		Words struct{ Series, Prefix, Suffix, Model, Foreign string } `toml:"gpu_words"`
+		Words gpuname.Vocabulary `toml:"gpu_words"`
 		GPU   []struct {
 			Segment string
 			Names   []string
 		}
 	}
 	dataset.Decode("gpus.toml", &file)
-	w := gpuWords{roles: map[string]role{}, suffixes: strings.Fields(file.Words.Suffix)}
-	w.prefixes = slices.Concat(strings.Fields(file.Words.Prefix), known().GPU.Brands)
+	w := gpuWords{roles: map[string]role{}, suffixes: file.Words.Suffix.List()}
+	w.prefixes = slices.Concat(file.Words.Prefix.List(), known().GPU.Brands)
 	for r, words := range map[role][]string{
-		brand: w.prefixes, suffix: w.suffixes, variant: known().GPU.Variants, model: strings.Fields(file.Words.Model),
-		series: strings.Fields(file.Words.Series), foreign: strings.Fields(file.Words.Foreign),
+		brand: w.prefixes, suffix: w.suffixes, variant: known().GPU.Variants, model: file.Words.Model.List(),
+		series: file.Words.Series.List(), foreign: file.Words.Foreign.List(),
 	} {
 		for _, word := range words {
 			w.roles[word] |= r
@@ -48,7 +49,7 @@ var gpuVocabulary = sync.OnceValue(func() gpuWords {
 	}
 	for _, row := range file.GPU {
 		for _, name := range row.Names {
-			words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == ' ' || r == '-' })
+			words := gpuname.Fields(name)
 			if i := slices.IndexFunc(words, text.HasDigit); i >= 0 {
 				w.roles[words[i]] |= model
 				if row.Segment == "consumer" && runEnd(words[i], 0, isDigit) >= len("1000") {
