@@ -171,14 +171,10 @@ func (l *lookup) describeRelease(release string) {
 func (l *lookup) listBugs(releases []string) {
 	for _, bug := range l.stack.Tables.Bugs(torch) {
 		affected := slices.DeleteFunc(slices.Clone(releases), func(release string) bool {
-			return !version.Matches(release, bug.Versions) || !slices.ContainsFunc(l.stack.Artifacts(l.spec, release), func(a tables.Artifact) bool {
-				return bug.Channel.Admits(a.Channel) && (a.PyPI || !bug.PyPI) && (bug.CUDA == "" || a.CUDA != env.CPU && version.Within(a.CUDA, bug.CUDA)) &&
-					(bug.CuDNN == "" || a.CuDNN != "" && version.Within(a.CuDNN, bug.CuDNN))
-			})
+			return !slices.ContainsFunc(l.stack.Artifacts(l.spec, release), func(a tables.Artifact) bool { return bug.IsInBuild(a, a.CuDNN, l.stack.Target) })
 		})
-		onGPU := len(l.stack.AllGPUs) == 0 ||
-			slices.ContainsFunc(l.stack.AllGPUs, func(g resolve.GPU) bool { return version.Within(g.Capability, bug.Capability) })
-		if len(affected) > 0 && onGPU && l.stack.Target.In(bug.Platform) {
+		onGPU := len(l.stack.AllGPUs) == 0 || slices.ContainsFunc(l.stack.AllGPUs, func(g resolve.GPU) bool { return bug.IsOn(g.Capability) })
+		if len(affected) > 0 && onGPU {
 			l.Bugs = append(l.Bugs, finding.Bug{
 				ID: bug.ID, Severity: finding.Severity(bug.Severity), Versions: affected,
 				Summary: bug.Summary, Trigger: bug.Trigger, Workaround: bug.Workaround, Source: bug.Source,

@@ -80,7 +80,7 @@ func (l *lookup) rowOf(a tables.Artifact, columns []*tables.Architecture) findin
 	for _, gpu := range columns {
 		i := slices.IndexFunc(supported, func(s finding.Support) bool { return s.Capability == gpu.Capability })
 		switch {
-		case i < 0, version.Below(driver.Version, supported[i].MinDriver), version.Below(gpu.LastDriver, driver.Module):
+		case i < 0, version.Below(driver.Version, supported[i].MinDriver), resolve.DriverDropped(driver.Module, gpu):
 			row.Runs[gpu.Capability] = finding.RunsNot
 		case supported[i].JIT:
 			row.Runs[gpu.Capability] = finding.RunsByJIT

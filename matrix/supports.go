@@ -3,7 +3,6 @@ package matrix
 import (
 	"slices"
 
-	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 )
@@ -24,30 +23,21 @@ func supports(stack *resolve.Stack) []finding.Support {
 			continue
 		}
 		coverage, driver := resolve.Native, architecture.FirstDriver
-		atLeast := func(needed string) {
-			if needed != "" && !version.Below(needed, driver) {
-				driver = needed
-			}
-		}
 		for _, code := range read {
 			fit := stack.Fit(code, architecture, resolve.Loading{})
 			if coverage = min(coverage, fit.Coverage); fit.Coverage == resolve.JITOnly {
-				atLeast(stack.DriverForPTX(fit.ISA))
+				driver = resolve.NewerDriver(stack.DriverForPTX(fit.ISA), driver)
 			}
 		}
 		for _, p := range frameworks {
 			runs := stack.Runs(p.Build, architecture)
-			if cudnn := stack.Tables.CuDNN(stack.CuDNN(p.Build)); cudnn != nil && cudnn.Unverified == "" && !version.Within(architecture.Capability, cudnn.Capability) {
+			if row := stack.CuDNNLacks(stack.CuDNN(p.Build), architecture.Capability); row != nil && row.Unverified == "" {
 				runs = resolve.NoKernel
 			}
 			coverage = min(coverage, runs)
-			needed, _ := stack.MinDriver(p.CUDA)
-			if runs == resolve.JITOnly && stack.CodeOf(p.Build) == nil {
-				needed = stack.DriverMadeFor(p.CUDA)
-			}
-			atLeast(needed)
+			driver = resolve.NewerDriver(stack.DriverToRun(p.CUDA, runs == resolve.JITOnly && stack.CodeOf(p.Build) == nil), driver)
 		}
-		if coverage != resolve.NoKernel && !version.Below(architecture.LastDriver, version.Major(driver)) {
+		if coverage != resolve.NoKernel && !resolve.DriverDropped(driver, architecture) {
 			list = append(list, finding.Support{
 				Capability: architecture.Capability, Family: architecture.Family, MinDriver: driver, JIT: coverage == resolve.JITOnly,
 			})

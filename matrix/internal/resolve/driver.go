@@ -113,3 +113,30 @@ func (s *Stack) DriverMadeFor(cuda string) string {
 	}
 	return ""
 }
+
+// DriverToRun returns the oldest driver that runs a CUDA release's cubins, or that compiles its PTX; or "".
+func (s *Stack) DriverToRun(cuda string, needsJIT bool) string {
+	if needsJIT {
+		return s.DriverMadeFor(cuda)
+	}
+	oldest, _ := s.MinDriver(cuda)
+	return oldest
+}
+
+// NewerDriver returns the newer of two drivers, either of which may be "". Of a branch and its release, it is the first.
+func NewerDriver(a, b string) string {
+	if a == "" || version.Below(a, b) {
+		return b
+	}
+	return a
+}
+
+// DriverTooOld reports whether a driver is from before a GPU's generation.
+func DriverTooOld(driver string, gpu *tables.Architecture) bool {
+	return version.Below(driver, gpu.FirstDriver)
+}
+
+// DriverDropped reports whether a driver's branch no longer serves a GPU.
+func DriverDropped(driver string, gpu *tables.Architecture) bool {
+	return version.Below(gpu.LastDriver, version.Major(driver))
+}

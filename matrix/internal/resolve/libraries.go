@@ -143,6 +143,14 @@ func CuDNNFits(b Build, cudnn string) bool {
 	return b.CuDNN == "" || version.Major(cudnn) == version.Major(b.CuDNN) && !version.Below(version.Minor(cudnn), version.Minor(b.CuDNN))
 }
 
+// CuDNNLacks returns the row by which a cuDNN does not serve a compute capability, or nil.
+func (s *Stack) CuDNNLacks(cudnn, capability string) *tables.CuDNN {
+	if row := s.Tables.CuDNN(cudnn); row != nil && !version.Within(capability, row.Capability) {
+		return row
+	}
+	return nil
+}
+
 // RuntimeFits reports whether a build finds its libraries, by their sonames, in a CUDA release.
 func (s *Stack) RuntimeFits(b Build, cuda string) bool {
 	if b.Loads != "" && len(version.Fields(cuda)) > 1 {

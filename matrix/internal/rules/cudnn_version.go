@@ -96,16 +96,13 @@ func (p *Pass) reportCuDNN(pkg *resolve.Package, found resolve.Library) {
 
 // judgeCuDNNOnGPUs only warns of a cuDNN that is assumed to come with the build, and that the input does not show.
 func (p *Pass) judgeCuDNNOnGPUs(pkg *resolve.Package, cudnn resolve.Library, assumed bool) {
-	row := p.Tables.CuDNN(cudnn.Version)
-	if row == nil {
-		return
-	}
-	severity := confirmed(row.Row, "versions", "capability")
-	if assumed || confirmed(pkg.Row, "runtime", "cudnn_from") != finding.Error {
-		severity = finding.Warning
-	}
 	for _, gpus := range p.Generations() {
-		if gpu := gpus[0]; !version.Within(gpu.Capability, row.Capability) {
+		gpu := gpus[0]
+		if row := p.CuDNNLacks(cudnn.Version, gpu.Capability); row != nil {
+			severity := confirmed(row.Row, "versions", "capability")
+			if assumed || confirmed(pkg.Row, "runtime", "cudnn_from") != finding.Error {
+				severity = finding.Warning
+			}
 			p.report(finding.Finding{
 				Severity:  severity,
 				Subject:   pkg.Spec.Name,

@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
-	"envcheck/internal/version"
 	"envcheck/matrix/finding"
+	"envcheck/matrix/internal/resolve"
 	"envcheck/probe/env"
 )
 
@@ -34,11 +34,11 @@ var driverGPU = &Rule{
 				Reference: architecture.Link(),
 			}
 			switch {
-			case version.Below(p.Driver.Module, architecture.FirstDriver):
+			case resolve.DriverTooOld(p.Driver.Module, architecture):
 				f.Severity = confirmed(architecture.Row, "first_driver")
 				f.Message = fmt.Sprintf("the %s needs driver %s or later, not %s", gpu.Label(), architecture.FirstDriver, p.Env.Driver.Version)
 				f.Fix = fmt.Sprintf("Update the driver to %s or later.", architecture.FirstDriver)
-			case version.Below(architecture.LastDriver, p.Driver.Module):
+			case resolve.DriverDropped(p.Driver.Module, architecture):
 				f.Severity = confirmed(architecture.Row, "last_driver")
 				f.Message = fmt.Sprintf("driver %s has dropped the %s; its last branch is %s", p.Env.Driver.Version, gpu.Label(), architecture.LastDriver)
 				f.Fix = fmt.Sprintf("Install a driver of branch %s.", architecture.LastDriver)

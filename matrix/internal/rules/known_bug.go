@@ -28,9 +28,10 @@ var knownBug = &Rule{
 				continue
 			}
 			p.Checked = p.Checked || isFramework
+			cudnn := p.CuDNN(pkg.Build)
 			for _, bug := range p.Tables.Bugs(pkg.Spec.Name) {
 				p.Checked = true
-				if p.buildHas(bug, pkg) && p.mayBeShadowed(bug, pkg) {
+				if p.buildHas(bug, pkg, cudnn) && p.mayBeShadowed(bug, pkg) {
 					p.judgeBug(bug, pkg)
 				}
 			}
@@ -38,12 +39,10 @@ var knownBug = &Rule{
 	},
 }
 
-func (p *Pass) buildHas(bug *tables.Bug, pkg *resolve.Package) bool {
+func (p *Pass) buildHas(bug *tables.Bug, pkg *resolve.Package, cudnn string) bool {
 	_, workedAround := p.Env.Variables[bug.Unless]
 	needsGPU := bug.Capability != "" || bug.Models != "" || bug.CuDNN != ""
-	return bug.IsIn(pkg.Version, pkg.Channel, p.Target) &&
-		(pkg.PyPI || !bug.PyPI) && !workedAround && (pkg.ForCUDA() || !needsGPU) &&
-		version.Within(pkg.CUDA, bug.CUDA) && (bug.CuDNN == "" || version.Within(p.CuDNN(pkg.Build), bug.CuDNN))
+	return !workedAround && (pkg.ForCUDA() || !needsGPU) && bug.IsInBuild(pkg.Artifact, cudnn, p.Target)
 }
 
 // mayBeShadowed is false where the loader's result shows that the system's copy of the bug's library stays out.
@@ -84,8 +83,7 @@ func (p *Pass) judgeBug(bug *tables.Bug, pkg *resolve.Package) {
 	}
 	if bug.Capability != "" || bug.Models != "" {
 		gpus := slices.DeleteFunc(p.GPUs(), func(gpu resolve.GPU) bool {
-			return !version.Within(gpu.Capability, bug.Capability) ||
-				bug.Models != "" && !tables.Words(strings.ToLower(string(bug.Models))).Has(gpu.Model().Word)
+			return !bug.IsOn(gpu.Capability) || bug.Models != "" && !tables.Words(strings.ToLower(string(bug.Models))).Has(gpu.Model().Word)
 		})
 		if len(gpus) < max(1, bug.MinGPUs) {
 			return
@@ -103,7 +101,7 @@ func (p *Pass) neighboursFor(bug *tables.Bug, pkg *resolve.Package) ([]finding.E
 	var evidence []finding.Evidence
 	for _, name := range slices.Sorted(maps.Keys(bug.With)) {
 		other := p.Package(name)
-		if other == nil || !version.Matches(other.Version, bug.With[name]) || other.Spec.CondaOnly && other.Fact.Installer == env.Pip {
+		if other == nil || !bug.IsWith(name, other.Version) || other.Spec.CondaOnly && other.Fact.Installer == env.Pip {
 			return nil, false
 		}
 		evidence = append(evidence, packageFact(other.Build))

@@ -63,22 +63,16 @@ func (s *search) supportsPython(o offer, python string) bool {
 // oldestDriver returns the first driver that runs a build on every GPU, or "".
 func (s *search) oldestDriver(b resolve.Build) string {
 	oldest := ""
-	raise := func(driver string) {
-		if oldest == "" || version.Below(oldest, driver) {
-			oldest = driver
-		}
-	}
 	if b.ForCUDA() {
-		runtime, _ := s.start.MinDriver(b.CUDA)
-		raise(runtime)
+		oldest = s.start.DriverToRun(b.CUDA, false)
 	}
 	for _, gpus := range s.start.Generations() {
 		architecture := gpus[0].Architecture
 		if !architecture.Unverified.Has("first_driver") {
-			raise(architecture.FirstDriver)
+			oldest = resolve.NewerDriver(oldest, architecture.FirstDriver)
 		}
 		if s.start.Runs(b, architecture) == resolve.JITOnly {
-			raise(s.start.DriverMadeFor(b.CUDA))
+			oldest = resolve.NewerDriver(oldest, s.start.DriverToRun(b.CUDA, true))
 		}
 	}
 	return oldest
@@ -100,12 +94,15 @@ func (s *search) driverFor(now resolve.Driver, b resolve.Build) (string, bool) {
 	if now.Version == "" {
 		return "", true
 	}
-	oldest, newest := s.oldestDriver(b), s.newestDriver()
+	oldest := s.oldestDriver(b)
+	dropsAGPU := func(driver string) bool {
+		return slices.ContainsFunc(s.start.Generations(), func(gpus []resolve.GPU) bool { return resolve.DriverDropped(driver, gpus[0].Architecture) })
+	}
 	switch {
-	case version.Below(newest, version.Major(oldest)):
+	case dropsAGPU(oldest):
 		return "", false
-	case version.Below(newest, now.Module):
-		return newest, !s.keeps(keepDriver)
+	case dropsAGPU(now.Module):
+		return s.newestDriver(), !s.keeps(keepDriver)
 	case version.Below(now.Version, oldest):
 		return oldest, !s.keeps(keepDriver)
 	}
@@ -163,7 +160,7 @@ func wayOut(demands ...demand) string {
 func (s *search) driverCollision() string {
 	for _, older := range s.start.Generations() {
 		for _, newer := range s.start.Generations() {
-			if last, first := older[0].Architecture.LastDriver, newer[0].Architecture.FirstDriver; version.Below(last, first) {
+			if last, first := older[0].Architecture.LastDriver, newer[0].Architecture.FirstDriver; resolve.DriverTooOld(last, newer[0].Architecture) {
 				return fmt.Sprintf("No driver serves both the %s, whose last branch is %s, and the %s, whose first is %s.",
 					older[0].Label(), last, newer[0].Label(), first)
 			}

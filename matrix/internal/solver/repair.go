@@ -153,8 +153,7 @@ func (s *search) holdLibraries(d *draft) {
 func (s *search) triggersBug(stack *resolve.Stack, library *tables.Package, release string) bool {
 	return slices.ContainsFunc(stack.Packages, func(p *resolve.Package) bool {
 		return slices.ContainsFunc(stack.Tables.Bugs(p.Spec.Name), func(bug *tables.Bug) bool {
-			affected := bug.With[library.Name]
-			return affected != "" && bug.Severity != "note" && version.Matches(release, affected) && bug.IsIn(p.Version, p.Channel, stack.Target)
+			return bug.With[library.Name] != "" && bug.Severity != "note" && bug.IsWith(library.Name, release) && bug.IsIn(p.Version, p.Channel, stack.Target)
 		})
 	})
 }

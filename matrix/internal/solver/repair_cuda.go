@@ -64,9 +64,8 @@ func fullestCUDA(stack *resolve.Stack, b resolve.Build) string {
 func (s *search) repairCuDNN(d *draft, stack *resolve.Stack, host *resolve.Package) {
 	copies := stack.CuDNNs(host.Build)
 	serves := func(l resolve.Library) bool {
-		row := stack.Tables.CuDNN(l.Version)
-		unserved := func(gpu resolve.GPU) bool { return !version.Within(gpu.Capability, row.Capability) }
-		return resolve.CuDNNFits(host.Build, l.Version) && (row == nil || !slices.ContainsFunc(stack.GPUs(), unserved))
+		unserved := func(gpu resolve.GPU) bool { return stack.CuDNNLacks(l.Version, gpu.Capability) != nil }
+		return resolve.CuDNNFits(host.Build, l.Version) && !slices.ContainsFunc(stack.GPUs(), unserved)
 	}
 	if len(copies) == 0 || host.CuDNN == "" || slices.ContainsFunc(copies, serves) {
 		return

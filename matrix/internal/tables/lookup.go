@@ -160,6 +160,17 @@ func (b *Bug) IsIn(release, channel string, target Target) bool {
 	return version.Matches(release, b.Versions) && b.Channel.Admits(channel) && target.In(b.Platform)
 }
 
+// IsInBuild is IsIn for one build of a release, which runs with some cuDNN.
+func (b *Bug) IsInBuild(a Artifact, cudnn string, target Target) bool {
+	return b.IsIn(a.Version, a.Channel, target) && (a.PyPI || !b.PyPI) && version.Within(a.CUDA, b.CUDA) && version.Within(cudnn, b.CuDNN)
+}
+
+// IsOn reports whether the bug shows on a compute capability.
+func (b *Bug) IsOn(capability string) bool { return version.Within(capability, b.Capability) }
+
+// IsWith reports whether a release of a package that With names meets that condition.
+func (b *Bug) IsWith(name, release string) bool { return version.Matches(release, b.With[name]) }
+
 // Bugs returns the known bugs of a package.
 func (t *Tables) Bugs(name string) []*Bug {
 	var bugs []*Bug
