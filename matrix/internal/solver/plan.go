@@ -12,7 +12,7 @@ import (
 	"envcheck/probe/env"
 )
 
-// plan writes a draft out for the user.
+// plan writes a draft out for the user, without its edits and notes.
 func (s *search) plan(d draft) finding.Plan {
 	plan := finding.Plan{Packages: []string{}, Driver: d.driver, Toolkit: d.toolkit, CuDNN: d.cudnn}
 	var steps, installs []string
@@ -44,7 +44,7 @@ func (s *search) plan(d draft) finding.Plan {
 	}
 	summary := strings.Join(steps, "; ")
 	plan.Summary = strings.ToUpper(summary[:1]) + summary[1:]
-	plan.Commands, plan.Edits, plan.Notes = s.commands(d), s.edits(d), s.notes(d)
+	plan.Commands = s.commands(d)
 	return plan
 }
 

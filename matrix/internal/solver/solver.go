@@ -110,7 +110,9 @@ func Suggest(stack *resolve.Stack, findings []finding.Finding, options rules.Opt
 	}
 	drafts, reason := s.solve(findings, true)
 	for _, d := range drafts {
-		result.Plans = append(result.Plans, s.plan(d))
+		plan := s.plan(d)
+		plan.Edits, plan.Notes = s.edits(d), s.notes(d)
+		result.Plans = append(result.Plans, plan)
 	}
 	if result.Reason = reason; len(drafts) > 0 {
 		result.Findings = slices.DeleteFunc(findings, s.isFixable)
