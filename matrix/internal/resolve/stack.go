@@ -40,9 +40,6 @@ func New(t *tables.Tables, e *env.Environment) *Stack {
 	if e.Platform != nil && !carriedOver {
 		s.Target = tables.Target{OS: cmp.Or(e.Platform.OS, s.Target.OS), Arch: cmp.Or(e.Platform.Arch, s.Target.Arch)}
 	}
-	for _, fact := range e.Packages {
-		t.Expect(fact.Name)
-	}
 	s.AllGPUs = resolveGPUs(t, e.GPUs)
 	s.Driver = s.resolveDriver()
 	s.Code = groupCode(t, e.Libraries)

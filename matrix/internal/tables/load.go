@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/BurntSushi/toml"
 
@@ -37,7 +37,9 @@ type Tables struct {
 
 // Load lays files over the embedded matrix; a later file wins over an earlier one.
 func Load(sitePaths ...string) (*Tables, error) {
-	expectUsual()
+	if runtime.GOMAXPROCS(0) > 1 {
+		go decodeAhead()
+	}
 	t := &Tables{packages: map[string]*Package{}}
 	for _, sitePath := range sitePaths {
 		file, err := readSiteFile(sitePath)
@@ -51,6 +53,14 @@ func Load(sitePaths ...string) (*Tables, error) {
 		clear(t.packages)
 	}
 	return t, nil
+}
+
+// decodeAhead starts on the files that nearly every check needs, the slowest first, while the input is being read.
+func decodeAhead() {
+	usual := packageFiles().covering(matrixFile.decode().UsualPackage)
+	for _, file := range append(usual, gpusFile, cudaFile, architecturesFile, driversFile) {
+		go file.decode()
+	}
 }
 
 func readSiteFile(name string) (*File, error) {
@@ -102,8 +112,6 @@ func decode(text string) (*File, error) {
 type embeddedFile struct {
 	name   string
 	decode func() *File
-	// expected is set once a goroutine has been started to decode it.
-	expected atomic.Bool
 }
 
 func newEmbeddedFile(name string) *embeddedFile {

@@ -14,6 +14,8 @@ const Schema = 1
 type File struct {
 	Schema int
 	Date   string
+	// UsualPackage is decoded before it is seen. Only that of matrix.toml counts.
+	UsualPackage string `toml:"usual_package"`
 	// Covers names the distributions for which an embedded file is decoded. A name may end in *.
 	Covers Words
 	// Source gives a short id to each source that this file's rows name.
