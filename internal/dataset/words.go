@@ -10,9 +10,6 @@ func (w Words) List() []string { return strings.Fields(string(w)) }
 
 // Has reports whether word is an item.
 func (w Words) Has(word string) bool {
-	if !strings.Contains(string(w), word) { // the usual answer, and far quicker than splitting
-		return false
-	}
 	for item := range strings.FieldsSeq(string(w)) {
 		if item == word {
 			return true

@@ -3,7 +3,6 @@ package tables
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"envcheck/internal/version"
 )
@@ -14,15 +13,11 @@ type Build struct {
 	Channel, Platform, CUDA Words
 	Traits
 	Row
-
-	parsing sync.Once
-	span    version.Range
 }
 
 // covers reports whether the row speaks of a release on a platform.
 func (b *Build) covers(release version.Release, target Target) bool {
-	b.parsing.Do(func() { b.span = version.ParseRange(b.Versions) })
-	return release.In(b.span) && target.In(b.Platform)
+	return release.In(version.ParseRange(b.Versions)) && target.In(b.Platform)
 }
 
 // Traits is what a build holds and what it loads.
