@@ -72,7 +72,7 @@ func (m *Matrix) LookUpCUDA(typed string, platform *env.Platform) (finding.Looku
 		PTXDriver: l.stack.DriverForPTX(release.PTX), MaxGCC: release.MaxGCC, Unverified: release.Unverified.List(),
 	}
 	l.cite(release.Row)
-	columns := slices.DeleteFunc(l.allGenerations(), func(a *tables.Architecture) bool {
+	columns := slices.DeleteFunc(allGenerations(l.stack), func(a *tables.Architecture) bool {
 		return resolve.CUDATooOld(release.Version, a) || resolve.CUDADropped(release.Version, a)
 	})
 	for _, architecture := range columns {

@@ -15,14 +15,14 @@ import (
 func isWheel(a tables.Artifact) bool { return a.Channel == tables.Wheel }
 
 // allGenerations leaves out the Jetson chips, but on Arm.
-func (l *lookup) allGenerations() []*tables.Architecture {
-	return slices.DeleteFunc(l.stack.Tables.Architectures(), func(a *tables.Architecture) bool { return a.Tegra && l.stack.Target.Arch != "arm64" })
+func allGenerations(stack *resolve.Stack) []*tables.Architecture {
+	return slices.DeleteFunc(stack.Tables.Architectures(), func(a *tables.Architecture) bool { return a.Tegra && stack.Target.Arch != "arm64" })
 }
 
 // generations returns every chip that the target's GPUs may be, or all if it has none.
 func (l *lookup) generations() ([]*tables.Architecture, error) {
 	if len(l.stack.AllGPUs) == 0 {
-		return l.allGenerations(), nil
+		return allGenerations(l.stack), nil
 	}
 	var capabilities []string
 	for _, gpu := range l.stack.AllGPUs {

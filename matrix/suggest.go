@@ -3,7 +3,6 @@ package matrix
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"envcheck/internal/pep503"
 	"envcheck/matrix/finding"
@@ -46,18 +45,10 @@ func (m *Matrix) Suggest(e env.Environment, options Options, keep ...string) (fi
 
 // attachFixes makes the best plan the fix of each error that it clears.
 func attachFixes(findings []finding.Finding, stack *resolve.Stack, demands rules.Options) {
-	plan, clears := solver.BestFix(stack, findings, demands)
-	if clears == nil {
-		return
-	}
-	lines := []string{plan.Summary + "."}
-	for _, command := range plan.Commands {
-		lines = append(lines, "$ "+command)
-	}
-	lines = append(lines, plan.Notes...)
+	fix, clears := solver.BestFix(stack, findings, demands)
 	for i, f := range findings {
-		if clears(f) {
-			findings[i].Fix = strings.Join(lines, "\n")
+		if fix != "" && clears(f) {
+			findings[i].Fix = fix
 		}
 	}
 }

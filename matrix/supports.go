@@ -18,10 +18,7 @@ func supports(stack *resolve.Stack) []finding.Support {
 	if len(frameworks)+len(read) == 0 || slices.ContainsFunc(frameworks, unlisted) {
 		return list
 	}
-	for _, architecture := range stack.Tables.Architectures() {
-		if architecture.Tegra && stack.Target.Arch != "arm64" {
-			continue
-		}
+	for _, architecture := range allGenerations(stack) {
 		coverage, driver := resolve.Native, architecture.FirstDriver
 		for _, code := range read {
 			fit := stack.Fit(code, architecture, resolve.Loading{})

@@ -209,7 +209,7 @@ func agreement(listed []tables.Artifact, fits func(tables.Artifact) bool, channe
 // Artifacts returns a release's builds for this platform. Those of a companion are its host's, without kernels.
 // The caller must not change them.
 func (s *Stack) Artifacts(spec *tables.Package, release string) []tables.Artifact {
-	return spec.Remember(release, s.Target, func() []tables.Artifact { return s.findArtifacts(spec, release) })
+	return tables.Remember(spec, [...]string{release, s.Target.OS, s.Target.Arch}, func() []tables.Artifact { return s.findArtifacts(spec, release) })
 }
 
 func (s *Stack) findArtifacts(spec *tables.Package, release string) []tables.Artifact {

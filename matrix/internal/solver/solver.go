@@ -5,6 +5,7 @@ package solver
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/judge"
@@ -120,21 +121,20 @@ func Suggest(stack *resolve.Stack, findings []finding.Finding, options rules.Opt
 	return result
 }
 
-// BestFix returns the best plan for the errors that a plan can clear, and which findings those are.
-// Its notes are only the warnings that remain.
-func BestFix(stack *resolve.Stack, findings []finding.Finding, options rules.Options) (plan finding.Plan, clears func(finding.Finding) bool) {
+// BestFix returns the best plan as a finding shows it, or "", and which errors it clears.
+func BestFix(stack *resolve.Stack, findings []finding.Finding, options rules.Options) (fix string, clears func(finding.Finding) bool) {
 	s := &search{start: stack, options: options}
 	clears = func(f finding.Finding) bool { return isError(f) && !f.Ignored && s.isFixable(f) }
 	if !slices.ContainsFunc(findings, clears) {
-		return finding.Plan{}, nil
+		return "", nil
 	}
 	drafts, _ := s.solve(s.counted(findings), false)
 	if len(drafts) == 0 {
-		return finding.Plan{}, nil
+		return "", nil
 	}
-	plan = s.plan(drafts[0])
-	plan.Notes = remainingWarnings(drafts[0])
-	return plan, clears
+	plan := s.plan(drafts[0])
+	steps := strings.Join(append([]string{plan.Summary + "."}, plan.Commands...), "\n$ ")
+	return strings.Join(append([]string{steps}, remainingWarnings(drafts[0])...), "\n"), clears
 }
 
 // solve mends the frameworks one by one. It returns the drafts, best first, or the reason why there is none.

@@ -64,20 +64,6 @@ type Artifact struct {
 	Row
 }
 
-// Remember keeps what find returns for a version and a platform, since a search for a fix asks again and again.
-func (p *Package) Remember(v string, target Target, find func() []Artifact) []Artifact {
-	type key struct {
-		version string
-		target  Target
-	}
-	if known, ok := p.artifacts.Load(key{v, target}); ok {
-		return known.([]Artifact)
-	}
-	artifacts := find()
-	p.artifacts.Store(key{v, target}, artifacts)
-	return artifacts
-}
-
 // Artifacts returns the builds of one version for a platform.
 func (p *Package) Artifacts(v string, target Target) []Artifact {
 	var artifacts []Artifact

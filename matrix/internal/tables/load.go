@@ -1,7 +1,7 @@
 package tables
 
 import (
-	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -163,19 +163,11 @@ var packageFiles = sync.OnceValue(func() *packageIndex {
 	return index
 })
 
-// coversOf reads a file only as far as its `covers` line.
 func coversOf(name string) Words {
-	file, _ := data.Files.Open(name)
-	defer file.Close()
-	lines := bufio.NewScanner(file)
-	lines.Buffer(make([]byte, 512), maxSiteFile)
-	for lines.Scan() {
-		if covers, found := strings.CutPrefix(lines.Text(), `covers = "`); found {
-			covers, _, _ = strings.Cut(covers, `"`)
-			return Words(covers)
-		}
-	}
-	return ""
+	raw, _ := data.Files.ReadFile(name)
+	_, rest, _ := bytes.Cut(raw, []byte("\ncovers = \""))
+	covers, _, _ := bytes.Cut(rest, []byte(`"`))
+	return Words(covers)
 }
 
 // covering returns the files that may speak of a distribution, a site's first.

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -62,18 +63,9 @@ func (t *Tables) GPUWords() gpuname.Vocabulary {
 
 // Brands returns those that a GPU of a segment may have.
 func (t *Tables) Brands(segment string) []string {
-	var brands []string
-	for _, file := range append([]*File{gpusFile.decode()}, t.site...) {
-		switch b := file.GPUBrands; segment {
-		case SegmentConsumer:
-			brands = append(brands, b.Consumer.List()...)
-		case SegmentDatacenter:
-			brands = append(brands, b.Datacenter.List()...)
-		default:
-			brands = slices.Concat(brands, b.Consumer.List(), b.Datacenter.List(), b.Other.List())
-		}
-	}
-	return brands
+	b := gpusFile.decode().GPUBrands
+	own := map[string]Words{SegmentConsumer: b.Consumer, SegmentDatacenter: b.Datacenter}
+	return cmp.Or(own[segment], b.Consumer+" "+b.Datacenter+" "+b.Other).List()
 }
 
 // Clouds returns the cloud instance types.

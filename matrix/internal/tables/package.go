@@ -85,8 +85,7 @@ type Package struct {
 	Symptoms map[string]string
 	Row
 
-	artifacts sync.Map
-	needs     needCache
+	remembered sync.Map
 }
 
 // Extra is what asking for one of pip's extras says about a build.
@@ -145,6 +144,29 @@ func (t Target) In(platforms Words) bool {
 // HasNeedOn reports whether any version of the package has a Need on another thing.
 func (p *Package) HasNeedOn(other string) bool {
 	return slices.ContainsFunc(p.Needs, func(need *Need) bool { return need.On == other })
+}
+
+// NeedOn returns what one version needs of another thing, or nil. An empty channel fits every Need.
+func (p *Package) NeedOn(other, ownVersion, channel string, target Target) (*Need, string) {
+	if !p.HasNeedOn(other) {
+		return nil, ""
+	}
+	type answer struct {
+		need   *Need
+		wanted string
+	}
+	known := Remember(p, [...]string{other, ownVersion, channel, target.OS, target.Arch}, func() answer {
+		for _, need := range p.Needs {
+			if need.On != other || !target.In(need.Platform) || channel != "" && !need.Channel.Admits(channel) {
+				continue
+			}
+			if wanted, ok := Pick(need.Ranges, ownVersion); ok {
+				return answer{need, strings.ReplaceAll(wanted, "{version}", ownVersion)}
+			}
+		}
+		return answer{}
+	})
+	return known.need, known.wanted
 }
 
 // Needed lists, once each, the things that the package has a Need on.

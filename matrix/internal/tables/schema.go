@@ -74,7 +74,7 @@ const (
 	SegmentConsumer   = "consumer"
 )
 
-// Brands is what the driver may call a GPU, which differs between models and between branches.
+// Brands is what the driver may call a GPU, which differs between models and between branches. Only gpus.toml sets it.
 type Brands struct{ Consumer, Datacenter, Other Words }
 
 // Cloud is a group of instance types with one kind of GPU.

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,12 +39,7 @@ func (f *File) eachRow(visit rowVisitor) error {
 		results = append(results, visitAll(key+".builds", p.Builds, visit),
 			visitAll(key+".defaults", p.Defaults, visit), visitAll(key+".needs", p.Needs, visit), visitAll(key+".install", p.Install, visit))
 	}
-	for _, err := range results {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(results...)
 }
 
 // resolveSources replaces each source id by its text. A source with a space or a slash is its own text.
