@@ -17,7 +17,7 @@ install: $(if $(shell command -v $(GO)),build,bin/envcheck)
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 bin/envcheck '$(DESTDIR)$(PREFIX)/bin/envcheck'
 
-# See docs/install.md. TARGETS picks builds, and DIST names a new folder in place of dist.
+# See docs/dev/development.md. TARGETS picks builds, and DIST names a new folder in place of dist.
 release:
 	$(if $(DIST),,rm -rf dist)
 	GO='$(GO)' VERSION='$(VERSION)' STAMP='$(STAMP)' packaging/release '$(or $(DIST),dist)' $(TARGETS)
@@ -30,7 +30,7 @@ test-integration:
 	test/integration/setup $(TOPICS)
 	$(GO) test -tags integration -count=1 -timeout 20m $(TESTFLAGS) $(or $(TOPICS:%=./test/integration/%/...),./test/integration/...)
 
-# Needs an idle NVIDIA GPU, whose memory it fills, and a venv with torch and torchvision: see docs/development.md.
+# Needs an idle NVIDIA GPU, whose memory it fills, and a venv with torch and torchvision: see docs/dev/development.md.
 test-gpu: build
 	ENVCHECK_BINARY='$(CURDIR)/bin/envcheck' $(GO) test -tags gpu -count=1 -v ./test/gpu
 
@@ -43,7 +43,7 @@ fuzz:
 		$(GO) test "$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x || exit; \
 	done
 
-# Compares the matrix's kernel lists with real binaries: those in PREFIXES, or conda-forge's build for SPEC. See docs/matrix.md.
+# Compares the matrix's kernel lists with real binaries: those in PREFIXES, or conda-forge's build for SPEC. See docs/dev/development.md.
 verify-kernels:
 	@set -e; made=; if [ -n '$(SPEC)' ]; then \
 		folder=$$(mktemp -d); trap 'rm -rf "$$folder"' EXIT; made=$$folder/env; \

@@ -58,8 +58,9 @@ func TestManualHasEveryFlag(t *testing.T) {
 func TestManualHasNoDeadLink(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
 	readme := filepath.Join(repository, "README.md")
-	for _, page := range append(glob(t, "../docs/*.md"), readme) {
-		if page != readme && !strings.Contains(manualPage(t, "README.md"), "(docs/"+filepath.Base(page)+")") {
+	for _, page := range slices.Concat(glob(t, "../docs/*.md"), glob(t, "../docs/dev/*.md"), []string{readme}) {
+		name, _ := filepath.Rel(repository, page)
+		if page != readme && !strings.Contains(manualPage(t, "README.md"), "("+filepath.ToSlash(name)+")") {
 			t.Errorf("the README does not list %s", page)
 		}
 		for _, parts := range link.FindAllStringSubmatch(string(readFile(t, page)), -1) {
@@ -86,7 +87,7 @@ func anchors(page string) []string {
 }
 
 func TestManualShowsRealOutput(t *testing.T) {
-	for page, args := range map[string][]string{"README.md": {"-"}, "docs/suggest.md": {"suggest", "-"}} {
+	for page, args := range map[string][]string{"README.md": {"-"}, "docs/diagnose.md": {"suggest", "-"}} {
 		cmd := exec.CommandContext(t.Context(), "envcheck", append(args, "--gpu", "RTX 3090")...)
 		cmd.Stdin = strings.NewReader("torch==1.10.0\ntorchvision==0.11.1\n")
 		out, _ := cmd.Output()
