@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
@@ -62,12 +63,12 @@ func parseVersion(flag, typed, form string, minDigits, maxDigits int) (string, e
 	if typed == "" {
 		return "", nil
 	}
-	version := strings.TrimLeft(strings.TrimSpace(typed), "vVrR")
-	major, _, _ := strings.Cut(version, ".")
-	if !pkgspec.IsDotted(version) || strings.Count(version, ".") >= maxParts || len(major) < minDigits || len(major) > maxDigits {
+	release := strings.TrimLeft(strings.TrimSpace(typed), "vVrR")
+	major, _, _ := strings.Cut(release, ".")
+	if !version.IsNumber(release) || strings.Count(release, ".") >= maxParts || len(major) < minDigits || len(major) > maxDigits {
 		return "", fmt.Errorf("%s %s: not a version of the form %s", flag, secrets.Excerpt(typed), form)
 	}
-	return version, nil
+	return release, nil
 }
 
 func parsePlatform(typed string) (env.Platform, error) {
@@ -88,11 +89,11 @@ func addTargetPackage(e *env.Environment, typed string) error {
 		e.Packages = append(slices.DeleteFunc(e.Packages, func(q env.Package) bool { return q.Name == p.Name }), p)
 		return nil
 	}
-	version := p.Version + strings.TrimSuffix(strings.TrimPrefix(p.Range, "=="), ".*")
-	if !pkgspec.IsVersion(version) {
+	release := p.Version + strings.TrimSuffix(strings.TrimPrefix(p.Range, "=="), ".*")
+	if !version.IsExact(release) {
 		return errors.New("python takes one version")
 	}
-	e.Python = &env.Component{Version: version, Origin: p.Origin}
+	e.Python = &env.Component{Version: release, Origin: p.Origin}
 	return nil
 }
 

@@ -62,9 +62,15 @@ func Numeric(v string) string {
 	return strings.TrimRight(v[:end], ".")
 }
 
-// IsNumber reports whether v is dotted numbers and nothing else.
+// IsNumber reports whether v is whole numbers joined by dots, as NVIDIA's versions are, and none is too long to compare.
 func IsNumber(v string) bool {
-	return v != "" && Numeric(v) == v && parse(v).count == strings.Count(v, ".")+1
+	const maxDigits = 9
+	for part := range strings.SplitSeq(v, ".") {
+		if part == "" || len(part) > maxDigits || strings.Trim(part, "0123456789") != "" {
+			return false
+		}
+	}
+	return true
 }
 
 // Compare orders two versions on the fields that both have, so that driver "535" equals "535.104.05".

@@ -1,6 +1,28 @@
 package version
 
-import pep440 "deps.dev/util/semver"
+import (
+	"strings"
+
+	pep440 "deps.dev/util/semver"
+)
+
+// IsListed reports whether v has the shape of a version in a listing, where conda and old pip allow 1.1.1h and 0.23ubuntu1.
+func IsListed(v string) bool {
+	const maxLength, marks = 4096, ".+-!~"
+	isStray := func(r rune) bool {
+		return (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && r != '_' && !strings.ContainsRune(marks, r)
+	}
+	v = strings.TrimPrefix(v, "v")
+	if v == "" || len(v) > maxLength || !isDigit(v[0]) || strings.ContainsAny(v[len(v)-1:], marks) || strings.ContainsFunc(v, isStray) {
+		return false
+	}
+	// The part before the + is stored on its own, and so must be a version by itself.
+	public, _, hasLocal := strings.Cut(v, "+")
+	return (!hasLocal || IsListed(public)) && !strings.Contains(v, "..") && !strings.HasSuffix(v, ".x")
+}
+
+// IsExact reports whether v is one PEP 440 version, written as a listing would.
+func IsExact(v string) bool { return IsListed(v) && IsPEP440(v) }
 
 // IsPEP440 reports whether v is one PEP 440 version.
 func IsPEP440(v string) bool {

@@ -49,7 +49,7 @@ func post(v string) int {
 // with all below it ("1.8" holds 1.8.1), a span ("1.8 - 1.10.1", ends included) or a PEP 440 specifier.
 // An empty range holds every version; an unknown version lies in no other.
 func Matches(v, releaseRange string) bool {
-	return releaseRange == "" || Parse(v).In(ParseRange(releaseRange))
+	return releaseRange == "" || Parse(v).In(releaseRange)
 }
 
 // Release is a package version that was parsed once, to be tried against many ranges.
@@ -66,24 +66,13 @@ func Parse(v string) Release {
 	return Release{v, parseRelease(v)}
 }
 
-// Range is a range of Matches that was parsed once.
-type Range struct {
-	everything   bool
-	alternatives []matcher
-}
-
-// ParseRange reads a range. One that cannot be read holds nothing.
-func ParseRange(releaseRange string) Range {
+// In is Matches. A range that cannot be read holds nothing.
+func (r Release) In(releaseRange string) bool {
 	if releaseRange == "" {
-		return Range{everything: true}
+		return true
 	}
 	alternatives, _ := releaseMatchers(releaseRange) // CheckReleaseRange reports it
-	return Range{alternatives: alternatives}
-}
-
-// In is Matches.
-func (r Release) In(span Range) bool {
-	return span.everything || r.text != "" && slices.ContainsFunc(span.alternatives, func(holds matcher) bool { return holds(r) })
+	return r.text != "" && slices.ContainsFunc(alternatives, func(holds matcher) bool { return holds(r) })
 }
 
 // CheckReleaseRange reports a range that Matches cannot read.

@@ -137,7 +137,7 @@ func BestFix(stack *resolve.Stack, findings []finding.Finding, options rules.Opt
 	return strings.Join(append([]string{steps}, remainingWarnings(drafts[0])...), "\n"), clears
 }
 
-// solve mends the frameworks one by one. It returns the drafts, best first, or the reason why there is none.
+// solve fixes the frameworks one by one. It returns the drafts, best first, or the reason why there is none.
 func (s *search) solve(findings []finding.Finding, alternatives bool) ([]draft, string) {
 	toFix := func(f finding.Finding) bool { return s.isFixable(f) && (isError(f) || s.clearWarnings) }
 	frameworks := slices.DeleteFunc(s.start.Frameworks(), func(p *resolve.Package) bool {

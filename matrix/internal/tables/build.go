@@ -17,7 +17,7 @@ type Build struct {
 
 // covers reports whether the row speaks of a release on a platform.
 func (b *Build) covers(release version.Release, target Target) bool {
-	return release.In(version.ParseRange(b.Versions)) && target.In(b.Platform)
+	return release.In(b.Versions) && target.In(b.Platform)
 }
 
 // Traits is what a build holds and what it loads.

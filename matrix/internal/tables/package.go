@@ -184,7 +184,7 @@ func (p *Package) Needed() []string {
 func Pick(pairs [][2]string, v string) (string, bool) {
 	release := version.Parse(v)
 	for _, pair := range pairs {
-		if release.In(version.ParseRange(pair[0])) {
+		if release.In(pair[0]) {
 			return pair[1], true
 		}
 	}

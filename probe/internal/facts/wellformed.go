@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
-	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/secrets"
 )
 
@@ -57,11 +57,11 @@ func eachMalformed(e *env.Environment, visit func(field string, value *string, k
 		visit(field, value, kind)
 	}
 	if e.Driver != nil {
-		want("driver.version", &e.Driver.Version, aVersion, pkgspec.IsDotted)
-		want("driver.cuda", &e.Driver.CUDA, aVersion, pkgspec.IsDotted)
+		want("driver.version", &e.Driver.Version, aVersion, version.IsNumber)
+		want("driver.cuda", &e.Driver.CUDA, aVersion, version.IsNumber)
 	}
 	if e.Toolkit != nil {
-		want("toolkit.version", &e.Toolkit.Version, aVersion, pkgspec.IsDotted)
+		want("toolkit.version", &e.Toolkit.Version, aVersion, version.IsNumber)
 	}
 	for i, component := range []*env.Component{e.CuDNN, e.GCC, e.Python} {
 		if component != nil {
@@ -76,12 +76,12 @@ func eachMalformed(e *env.Environment, visit func(field string, value *string, k
 	list = "packages"
 	for index = range e.Packages {
 		p := &e.Packages[index]
-		want("cuda", &p.CUDA, `a version or "cpu"`, func(s string) bool { return s == env.CPU || pkgspec.IsDotted(s) })
+		want("cuda", &p.CUDA, `a version or "cpu"`, func(s string) bool { return s == env.CPU || version.IsNumber(s) })
 		want("min_capability", &p.MinCapability, aCapability, isCapability)
 		want("installer", (*string)(&p.Installer), `"pip" or "conda"`, func(s string) bool { return s == string(env.Pip) || s == string(env.Conda) })
 		// Conda, and the metadata of a package on disk, may have any version at all.
 		if p.Installer != env.Conda && p.Path == "" {
-			want("version", &p.Version, aVersion, func(s string) bool { return s == "custom" || pkgspec.IsListedVersion(s) })
+			want("version", &p.Version, aVersion, func(s string) bool { return s == "custom" || version.IsListed(s) })
 		}
 	}
 }
@@ -98,7 +98,7 @@ func checkLibrary(library env.Library) error {
 				return fmt.Errorf("kernel_sets: %s is not a target", secrets.Excerpt(target))
 			}
 		}
-		if set.ISA != "" && !pkgspec.IsDotted(set.ISA) {
+		if set.ISA != "" && !version.IsNumber(set.ISA) {
 			return fmt.Errorf("kernel_sets.ptx_isa: %s is not a version", secrets.Excerpt(set.ISA))
 		}
 	}
@@ -106,5 +106,5 @@ func checkLibrary(library env.Library) error {
 }
 
 func isCapability(s string) bool {
-	return pkgspec.IsDotted(s) && strings.Count(s, ".") == 1
+	return version.IsNumber(s) && strings.Count(s, ".") == 1
 }

@@ -4,18 +4,19 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/secrets"
 )
 
 // Conda makes a package from the columns of a conda listing. It reports false where they cannot be one.
-func Conda(name, version, build, channel string) (Requirement, bool) {
-	name, version, build = strings.TrimSpace(name), strings.TrimSpace(version), strings.TrimSpace(build)
+func Conda(name, release, build, channel string) (Requirement, bool) {
+	name, release, build = strings.TrimSpace(name), strings.TrimSpace(release), strings.TrimSpace(build)
 	// The anaconda metapackage has the version "custom".
-	if !IsName(name) || !IsListedVersion(version) && version != "custom" {
+	if !IsName(name) || !version.IsListed(release) && release != "custom" {
 		return Requirement{}, false
 	}
-	r := Requirement{Package: Pinned(name, version)}
+	r := Requirement{Package: Pinned(name, release)}
 	switch {
 	case channel == "<develop>", build == "<develop>", build == "dev_0":
 		r.Installer, r.FromSource = env.Pip, true

@@ -69,7 +69,7 @@ func (p *markerParser) term(depth int) bool {
 	if operator == "in" || operator == "not in" {
 		return strings.Contains(right.value, left.value) == positive
 	}
-	if IsVersion(left.value) && IsVersion(strings.TrimSuffix(right.value, ".*")) {
+	if version.IsExact(left.value) && version.IsExact(strings.TrimSuffix(right.value, ".*")) {
 		return version.Allowed(left.value, strings.Replace(operator, "===", "==", 1)+right.value)
 	}
 	return (left.value == right.value) == positive

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 )
 
@@ -74,22 +75,22 @@ func bracketed(brackets, key string) string {
 	return value
 }
 
-func condaVersion(name, version string, hasBuild bool) (env.Package, error) {
-	bare := strings.TrimPrefix(strings.TrimPrefix(version, "="), "=")
+func condaVersion(name, release string, hasBuild bool) (env.Package, error) {
+	bare := strings.TrimPrefix(strings.TrimPrefix(release, "="), "=")
 	series := strings.TrimRight(bare, ".*")
 	switch {
-	case version == "", bare == "*":
+	case release == "", bare == "*":
 		return Pinned(name, ""), nil
-	case strings.Contains(version, "|"): // PEP 440 has no "or", so any release may be meant
+	case strings.Contains(release, "|"): // PEP 440 has no "or", so any release may be meant
 		return Pinned(name, ""), nil
-	case IsDotted(series) && (series != bare || !hasBuild && !strings.HasPrefix(version, "==") && strings.Count(bare, ".") < 2):
+	case version.IsNumber(series) && (series != bare || !hasBuild && !strings.HasPrefix(release, "==") && strings.Count(bare, ".") < 2):
 		return withSpecifier(name, "=="+series+".*")
-	case IsListedVersion(series), bare == "custom":
+	case version.IsListed(series), bare == "custom":
 		return Pinned(name, series), nil
 	}
-	clauses := strings.Split(version, ",")
+	clauses := strings.Split(release, ",")
 	for i, clause := range clauses {
-		if number := strings.TrimRight(strings.TrimLeft(clause, "="), ".*"); IsDotted(number) {
+		if number := strings.TrimRight(strings.TrimLeft(clause, "="), ".*"); version.IsNumber(number) {
 			clauses[i] = "==" + number + ".*"
 		} else if !strings.HasPrefix(clause, "!=") {
 			clauses[i] = strings.TrimRight(clause, ".*")

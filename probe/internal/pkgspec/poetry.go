@@ -38,10 +38,10 @@ func PoetryRange(constraint string) string {
 }
 
 // upperBound raises the first part that is not zero for ^, and the minor part for ~.
-func upperBound(version string, caret bool) string {
-	numbers := text.NumbersAfter(version, "")
-	if !IsDotted(numbers) {
-		return version
+func upperBound(release string, caret bool) string {
+	numbers := text.NumbersAfter(release, "")
+	if !version.IsNumber(numbers) {
+		return release
 	}
 	parts := strings.Split(numbers, ".")
 	raised := min(1, len(parts)-1)
@@ -58,7 +58,7 @@ func upperBound(version string, caret bool) string {
 // PoetryRequirement rewrites the name@version of `poetry add`. A caret allows the same major version, or for 0.x the same minor.
 func PoetryRequirement(s string) string {
 	name, constraint, found := strings.Cut(strings.Replace(s, "@^", "^", 1), "^")
-	if found && IsDotted(constraint) {
+	if found && version.IsNumber(constraint) {
 		series := version.Major(constraint)
 		if series == "0" {
 			series = version.Minor(constraint)
@@ -68,7 +68,7 @@ func PoetryRequirement(s string) string {
 	switch name, constraint, _ = strings.Cut(s, "@"); {
 	case constraint == "latest":
 		return name
-	case IsVersion(constraint):
+	case version.IsExact(constraint):
 		return name + "==" + constraint
 	case strings.IndexAny(constraint, "<>=") == 0:
 		return name + constraint

@@ -98,14 +98,14 @@ func parseUnmarked(s string) (Requirement, error) {
 
 func withSpecifier(name, specifier string) (env.Package, error) {
 	specifier = strings.ReplaceAll(specifier, ", ", ",")
-	version := strings.TrimLeft(specifier, "=<>!~")
-	operator := specifier[:len(specifier)-len(version)]
-	version = strings.TrimSpace(version)
+	release := strings.TrimLeft(specifier, "=<>!~")
+	operator := specifier[:len(specifier)-len(release)]
+	release = strings.TrimSpace(release)
 	switch {
 	case specifier == "":
 		return Pinned(name, ""), nil
-	case operator == "===" && IsListedVersion(version), operator == "==" && IsVersion(version):
-		return Pinned(name, strings.TrimPrefix(version, "v")), nil
+	case operator == "===" && version.IsListed(release), operator == "==" && version.IsExact(release):
+		return Pinned(name, strings.TrimPrefix(release, "v")), nil
 	}
 	if strings.Count(specifier, ",") >= maxClauses {
 		return env.Package{}, fmt.Errorf("it has more than %d comparisons", maxClauses)
@@ -120,9 +120,9 @@ func withSpecifier(name, specifier string) (env.Package, error) {
 
 func checkClause(clause string) error {
 	for _, operator := range []string{"==", "!=", "~=", "<=", ">=", "<", ">"} {
-		if version, ok := strings.CutPrefix(clause, operator); ok {
-			if version = strings.TrimSpace(version); !IsVersion(strings.TrimSuffix(version, ".*")) {
-				return fmt.Errorf("%s is not a version", secrets.Excerpt(version))
+		if release, ok := strings.CutPrefix(clause, operator); ok {
+			if release = strings.TrimSpace(release); !version.IsExact(strings.TrimSuffix(release, ".*")) {
+				return fmt.Errorf("%s is not a version", secrets.Excerpt(release))
 			}
 			return nil
 		}
@@ -149,38 +149,6 @@ func CutName(s string) (name, rest string) {
 func IsName(s string) bool {
 	name, rest := CutName(strings.TrimLeft(s, "_"))
 	return rest == "" && name != "" && isAlphanumeric(name[0])
-}
-
-// IsVersion reports whether s is one PEP 440 version.
-func IsVersion(s string) bool { return IsListedVersion(s) && version.IsPEP440(s) }
-
-// IsListedVersion is looser than IsVersion: conda and old pip also list versions such as 1.1.1h and 0.23ubuntu1.
-func IsListedVersion(s string) bool {
-	s = strings.TrimPrefix(s, "v")
-	if s == "" || len(s) > maxLength || s[0] < '0' || s[0] > '9' || !isAlphanumeric(s[len(s)-1]) && s[len(s)-1] != '_' {
-		return false
-	}
-	for _, c := range []byte(s) {
-		if !isAlphanumeric(c) && strings.IndexByte(".+-_!~", c) < 0 {
-			return false
-		}
-	}
-	// The part before the + is stored on its own, and so must be a version by itself.
-	if public, _, hasLocal := strings.Cut(s, "+"); hasLocal && !IsListedVersion(public) {
-		return false
-	}
-	return !strings.Contains(s, "..") && !strings.HasSuffix(s, ".x")
-}
-
-// IsDotted reports whether s is whole numbers joined by dots, as NVIDIA's versions are.
-func IsDotted(s string) bool {
-	const maxDigits = 9
-	for part := range strings.SplitSeq(s, ".") {
-		if part == "" || len(part) > maxDigits || strings.Trim(part, "0123456789") != "" {
-			return false
-		}
-	}
-	return true
 }
 
 func isAlphanumeric(c byte) bool {

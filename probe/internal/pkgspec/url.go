@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgname"
 	"envcheck/probe/internal/secrets"
@@ -36,7 +37,7 @@ func fromWheel(address string) (Requirement, error) {
 	address = secrets.PublicURL(address)
 	file := fileName(address)
 	parts := strings.Split(strings.TrimSuffix(file, wheelSuffix), "-")
-	if len(parts) < 5 || len(parts) > 6 || !IsName(parts[0]) || !IsVersion(parts[1]) {
+	if len(parts) < 5 || len(parts) > 6 || !IsName(parts[0]) || !version.IsExact(parts[1]) {
 		return Requirement{}, fmt.Errorf("%s is not a wheel's name", secrets.Excerpt(file))
 	}
 	r := Requirement{Package: Pinned(parts[0], parts[1]), URL: address, Platform: WheelPlatform(parts[len(parts)-1])}

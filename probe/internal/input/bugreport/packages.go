@@ -39,7 +39,7 @@ func packageOf(x sighting, meansGPU bool) env.Package {
 		p.Name = l.GPUPackage
 	}
 	// People say 1.12 for 1.12.1 too.
-	if x.basis != env.Observed && build == "" && pkgspec.IsDotted(p.Version) && strings.Count(p.Version, ".") == 1 && !strings.Contains(p.Name, "cuda") {
+	if x.basis != env.Observed && build == "" && version.IsNumber(p.Version) && strings.Count(p.Version, ".") == 1 && !strings.Contains(p.Name, "cuda") {
 		p.Version, p.Range = "", "=="+p.Version+".*"
 	}
 	return p

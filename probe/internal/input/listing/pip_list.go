@@ -3,6 +3,7 @@ package listing
 import (
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
@@ -57,12 +58,12 @@ func legacyRow(line string) (pkgspec.Requirement, bool) {
 }
 
 // listed makes a package that pip lists. One that lives outside site-packages is an editable install.
-func listed(name, version, location string) (pkgspec.Requirement, bool) {
-	name, version = strings.TrimSpace(name), strings.TrimSpace(version)
-	if !pkgspec.IsName(name) || !pkgspec.IsListedVersion(version) {
+func listed(name, release, location string) (pkgspec.Requirement, bool) {
+	name, release = strings.TrimSpace(name), strings.TrimSpace(release)
+	if !pkgspec.IsName(name) || !version.IsListed(release) {
 		return pkgspec.Requirement{}, false
 	}
-	r := pkgspec.Requirement{Package: pkgspec.Pinned(name, version)}
+	r := pkgspec.Requirement{Package: pkgspec.Pinned(name, release)}
 	first, _, _ := strings.Cut(location, " /")
 	r.FromSource = first != "" && !strings.Contains(first, "site-packages") && !strings.Contains(first, "dist-packages")
 	return r, true

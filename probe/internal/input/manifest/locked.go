@@ -14,11 +14,11 @@ import (
 )
 
 // lockedEntry is a package of a Python lock file. Only one that is built from source may have no version.
-func (d *manifest) lockedEntry(name, version, index string, fromSource bool, line int) (entry, error) {
-	if !pkgspec.IsName(name) || !pkgspec.IsListedVersion(version) && (version != "" || !fromSource) {
-		return entry{}, fmt.Errorf("%s: cannot read %s as a package's name and version", d.Source(line), secrets.Excerpt(name+" "+version))
+func (d *manifest) lockedEntry(name, release, index string, fromSource bool, line int) (entry, error) {
+	if !pkgspec.IsName(name) || !version.IsListed(release) && (release != "" || !fromSource) {
+		return entry{}, fmt.Errorf("%s: cannot read %s as a package's name and version", d.Source(line), secrets.Excerpt(name+" "+release))
 	}
-	e := entry{Package: pkgspec.Pinned(name, version)}
+	e := entry{Package: pkgspec.Pinned(name, release)}
 	e.Installer, e.Complete, e.FromSource, e.Origin = env.Pip, true, fromSource, d.origin(line)
 	if index != "" && !fromSource {
 		e.Indexes = []string{secrets.PublicURL(index)}

@@ -146,8 +146,8 @@ func pythonsToTry(markers []string, allowed string) []string {
 
 // pinnedSeries returns the version in a range such as ==3.10.*, or "".
 func pinnedSeries(specifier string) string {
-	if version := strings.TrimSuffix(strings.TrimPrefix(specifier, "=="), ".*"); pkgspec.IsDotted(version) && strings.Contains(version, ".") {
-		return version
+	if release := strings.TrimSuffix(strings.TrimPrefix(specifier, "=="), ".*"); version.IsNumber(release) && strings.Contains(release, ".") {
+		return release
 	}
 	return ""
 }

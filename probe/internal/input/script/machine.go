@@ -7,7 +7,6 @@ import (
 	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/baseimage"
-	"envcheck/probe/internal/pkgspec"
 )
 
 // apt follows the system's package manager.
@@ -17,17 +16,17 @@ func (c *command) apt(args []word) {
 		return
 	}
 	for _, w := range o.rest {
-		name, version, _ := strings.Cut(w.text, "=")
+		name, release, _ := strings.Cut(w.text, "=")
 		switch {
 		case strings.HasPrefix(name, "python"):
-			version, _, _ = strings.Cut(strings.TrimPrefix(name, "python"), "-")
-			c.systemPackagePython(w.with(version))
+			release, _, _ = strings.Cut(strings.TrimPrefix(name, "python"), "-")
+			c.systemPackagePython(w.with(release))
 		case strings.HasPrefix(name, "libcudnn"), strings.HasPrefix(name, "cudnn"):
 			major, _, _ := strings.Cut(name[strings.Index(name, "cudnn")+len("cudnn"):], "-")
-			version, _, _ = strings.Cut(version, "-")
-			if version = strings.TrimRight(version, ".*"); pkgspec.IsDotted(version) {
-				c.useCuDNN(w.with(version))
-			} else if old := c.facts.CuDNN; pkgspec.IsDotted(major) && (old == nil || !strings.HasPrefix(old.Version+".", major+".")) {
+			release, _, _ = strings.Cut(release, "-")
+			if release = strings.TrimRight(release, ".*"); version.IsNumber(release) {
+				c.useCuDNN(w.with(release))
+			} else if old := c.facts.CuDNN; version.IsNumber(major) && (old == nil || !strings.HasPrefix(old.Version+".", major+".")) {
 				c.useCuDNN(w.with(major))
 			}
 		case strings.HasPrefix(name, "cuda-"):
@@ -47,7 +46,7 @@ func (c *command) cudaPackage(w word) {
 	case !compiles && !runs:
 	case !w.known():
 		c.unreadable(w)
-	case !pkgspec.IsDotted(release):
+	case !version.IsNumber(release):
 	case old != nil && version.Minor(old.Version) == release:
 		c.facts.Toolkit = &env.Toolkit{Version: old.Version, RuntimeOnly: old.RuntimeOnly && !compiles, Origin: old.Origin}
 	default:
@@ -74,24 +73,24 @@ func (c *command) module(name string, args []word) {
 			continue
 		}
 		last := parts[len(parts)-1]
-		version := strings.TrimSuffix(last[:len(last)-len(strings.TrimLeft(last, "0123456789."))], ".")
+		release := strings.TrimSuffix(last[:len(last)-len(strings.TrimLeft(last, "0123456789."))], ".")
 		has := func(name string) bool { return slices.Contains(parts[:len(parts)-1], name) }
 		switch {
-		case !pkgspec.IsDotted(version):
+		case !version.IsNumber(release):
 			if !w.known() {
 				c.unreadable(w)
 			}
 		case has("cudnn"):
 			// Some sites put the CUDA version first, or both in one name.
-			if c.useCuDNN(w.with(version)); version != last && !strings.Contains(last, "cuda") {
+			if c.useCuDNN(w.with(release)); release != last && !strings.Contains(last, "cuda") {
 				c.facts.CuDNN.Basis = env.Mentioned
 			}
 		case has("cuda"), has("cudatoolkit"):
-			c.facts.Toolkit, c.understood = &env.Toolkit{Version: version, Origin: c.origin(w)}, true
+			c.facts.Toolkit, c.understood = &env.Toolkit{Version: release, Origin: c.origin(w)}, true
 		case has("gcc"):
-			c.facts.GCC, c.understood = &env.Component{Version: version, Origin: c.origin(w)}, true
+			c.facts.GCC, c.understood = &env.Component{Version: release, Origin: c.origin(w)}, true
 		case has("python"):
-			c.selectPython(w.with(version))
+			c.selectPython(w.with(release))
 		}
 	}
 }

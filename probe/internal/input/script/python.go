@@ -7,7 +7,6 @@ import (
 
 	"envcheck/internal/version"
 	"envcheck/probe/env"
-	"envcheck/probe/internal/pkgspec"
 )
 
 // python follows `python -m`. The version is the one in the program's name.
@@ -32,7 +31,7 @@ func (c *command) python(version word, args []word) {
 // selectPython makes the Python of a version, or of a name such as /usr/bin/python3.9, the prefix's own.
 func (c *command) selectPython(w word) {
 	release := strings.TrimPrefix(path.Base(w.text), "python")
-	if !strings.Contains(release, ".") || !pkgspec.IsDotted(release) {
+	if !strings.Contains(release, ".") || !version.IsNumber(release) {
 		return
 	}
 	python := env.Component{Version: release, Origin: c.origin(w)}
@@ -83,7 +82,7 @@ func (c *command) pythonTool(name string, args []word) {
 	case "tar":
 		for _, w := range o.rest {
 			release, isSource := strings.CutPrefix(path.Base(w.text), "Python-")
-			if release, _, _ = strings.Cut(release, ".t"); isSource && pkgspec.IsDotted(release) {
+			if release, _, _ = strings.Cut(release, ".t"); isSource && version.IsNumber(release) {
 				c.pythons[version.Minor(release)] = env.Component{Version: release, Origin: c.origin(w)}
 			}
 		}
@@ -106,12 +105,12 @@ func (c *command) pythonTool(name string, args []word) {
 }
 
 // systemPackagePython follows the install of python3 or python3.9, or of one of their parts, by apt.
-func (c *command) systemPackagePython(version word) {
-	python := env.Component{Version: version.text, Origin: c.origin(version)}
-	if version.text == "3" {
+func (c *command) systemPackagePython(release word) {
+	python := env.Component{Version: release.text, Origin: c.origin(release)}
+	if release.text == "3" {
 		python.Version = c.systemPython
 	}
-	if !strings.Contains(python.Version, ".") || !pkgspec.IsDotted(python.Version) {
+	if !strings.Contains(python.Version, ".") || !version.IsNumber(python.Version) {
 		return
 	}
 	c.pythons[python.Version] = python

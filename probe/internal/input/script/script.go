@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
@@ -95,7 +96,7 @@ func isAllCommands(file *syntax.File) bool {
 			}
 			head := node.Args[0].Lit()
 			name, _ := program(head)
-			isLabel := len(node.Args) > 1 && (pkgspec.IsListedVersion(node.Args[1].Lit()) || node.Args[1].Lit() == "version")
+			isLabel := len(node.Args) > 1 && (version.IsListed(node.Args[1].Lit()) || node.Args[1].Lit() == "version")
 			all = all && !isLabel && (known[name] || known[head] || head == "" || strings.HasPrefix(head, "./"))
 		}
 		return all

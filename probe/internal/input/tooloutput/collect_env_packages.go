@@ -21,7 +21,7 @@ func (r *report) addRow(line string, i int) {
 	words := append(strings.Fields(strings.NewReplacer("==", " ", "(", " ", ")", " ", ",", " ").Replace(row)), "", "", "", "")
 	listed, isConda := pkgspec.Conda(words[0], words[1], words[2], words[3])
 	switch {
-	case !pkgspec.IsName(words[0]) || !pkgspec.IsListedVersion(words[1]):
+	case !pkgspec.IsName(words[0]) || !version.IsListed(words[1]):
 		if name := pkgname.Package(words[0]); pkgname.Watched(name) {
 			r.Problems = append(r.Problems, env.Problem{Subject: name, Cause: "cannot read " + secrets.Excerpt(line), Source: r.observed(i).Source})
 		}
@@ -62,8 +62,8 @@ func (r *report) addPackages() {
 	if hasTorch {
 		r.addImported(imported)
 	}
-	if version, _, _ := strings.Cut(firstWord(r.value(labelVLLM)), "@"); pkgspec.IsListedVersion(version) {
-		vllm := pkgspec.Pinned("vllm", version)
+	if release, _, _ := strings.Cut(firstWord(r.value(labelVLLM)), "@"); version.IsListed(release) {
+		vllm := pkgspec.Pinned("vllm", release)
 		vllm.Origin = r.observed(r.fields[labelVLLM])
 		r.Packages = append(r.Packages, vllm)
 	}
@@ -71,8 +71,8 @@ func (r *report) addPackages() {
 
 func (r *report) importedTorch() (env.Package, bool) {
 	p := env.Package{Name: torch, Origin: r.observed(r.fields[labelBuild])}
-	if version := firstWord(r.value(labelTorch)); pkgspec.IsListedVersion(version) {
-		p = pkgspec.Pinned(torch, version)
+	if release := firstWord(r.value(labelTorch)); version.IsListed(release) {
+		p = pkgspec.Pinned(torch, release)
 		p.Origin = r.observed(r.fields[labelTorch])
 	}
 	if strings.HasPrefix(p.Local, "cu") {
@@ -84,7 +84,7 @@ func (r *report) importedTorch() (env.Package, bool) {
 		if !strings.Contains(p.Local, "rocm") {
 			p.Local = "rocm" + version.First(rocm, 2)
 		}
-	case pkgspec.IsDotted(cuda):
+	case version.IsNumber(cuda):
 		p.CUDA = version.Minor(cuda)
 	case p.Version != "" && startsWithAny(r.raw(labelBuild), "None", "Could not collect") && !strings.Contains(p.Local, "rocm"):
 		p.CUDA = env.CPU

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/text"
@@ -35,11 +36,11 @@ func gccVersionStart(banner string) int {
 }
 
 func (r *report) component(label, value string) *env.Component {
-	version := text.NumbersAfter(value, "")
-	if !pkgspec.IsDotted(version) {
+	release := text.NumbersAfter(value, "")
+	if !version.IsNumber(release) {
 		return nil
 	}
-	return &env.Component{Version: version, Origin: r.observed(r.fields[label])}
+	return &env.Component{Version: release, Origin: r.observed(r.fields[label])}
 }
 
 func (r *report) addPlatform() {
@@ -72,14 +73,14 @@ func (r *report) addPlatform() {
 func (r *report) addCuDNN() {
 	for _, i := range r.cudnnLines {
 		line := r.at(i)
-		version := cmp.Or(text.NumbersAfter(line, ".so."), text.NumbersAfter(line[strings.LastIndex(line, `\`)+1:], "64_"))
+		release := cmp.Or(text.NumbersAfter(line, ".so."), text.NumbersAfter(line[strings.LastIndex(line, `\`)+1:], "64_"))
 		switch {
-		case !pkgspec.IsDotted(version):
+		case !version.IsNumber(release):
 		case r.CuDNN == nil:
-			r.CuDNN = &env.Component{Version: version, Origin: r.observed(i)}
-		case strings.HasPrefix(version, r.CuDNN.Version+"."):
-			r.CuDNN.Version = version
-		case !strings.HasPrefix(r.CuDNN.Version+".", version+"."):
+			r.CuDNN = &env.Component{Version: release, Origin: r.observed(i)}
+		case strings.HasPrefix(release, r.CuDNN.Version+"."):
+			r.CuDNN.Version = release
+		case !strings.HasPrefix(r.CuDNN.Version+".", release+"."):
 			r.CuDNN.Basis = env.Mentioned
 		}
 	}

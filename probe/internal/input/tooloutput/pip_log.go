@@ -3,6 +3,7 @@ package tooloutput
 import (
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
@@ -73,7 +74,7 @@ func (l *pipLog) fetch(i int) {
 // eachNameVersion reads "torch-2.0.1+cu118 typing-extensions-4.5.0".
 func eachNameVersion(list string, use func(env.Package)) (found bool) {
 	for word := range strings.FieldsSeq(list) {
-		if cut := strings.LastIndex(word, "-"); cut > 0 && pkgspec.IsName(word[:cut]) && pkgspec.IsListedVersion(word[cut+1:]) {
+		if cut := strings.LastIndex(word, "-"); cut > 0 && pkgspec.IsName(word[:cut]) && version.IsListed(word[cut+1:]) {
 			use(pkgspec.Pinned(word[:cut], word[cut+1:]))
 			found = true
 		}
@@ -85,9 +86,9 @@ func eachNameVersion(list string, use func(env.Package)) (found bool) {
 func (l *pipLog) satisfied(i int) {
 	_, rest, _ := field(l.at(i))
 	name, _ := pkgspec.CutName(rest)
-	version := strings.TrimSuffix(rest[strings.LastIndex(rest, "(")+1:], ")")
-	if pkgspec.IsName(name) && pkgspec.IsListedVersion(version) {
-		l.add(pkgspec.Requirement{Package: l.seenByPip(name, version, i)}, i)
+	release := strings.TrimSuffix(rest[strings.LastIndex(rest, "(")+1:], ")")
+	if pkgspec.IsName(name) && version.IsListed(release) {
+		l.add(pkgspec.Requirement{Package: l.seenByPip(name, release, i)}, i)
 		l.addSitePackages(&l.Environment, rest, i)
 	}
 }
@@ -99,7 +100,7 @@ func (l *pipLog) conflict(i int) bool {
 		return false
 	}
 	for _, part := range []string{wants, has} {
-		if words := strings.Fields(part); len(words) > 2 && pkgspec.IsName(words[0]) && pkgspec.IsListedVersion(words[1]) {
+		if words := strings.Fields(part); len(words) > 2 && pkgspec.IsName(words[0]) && version.IsListed(words[1]) {
 			l.add(pkgspec.Requirement{Package: l.seenByPip(words[0], words[1], i)}, i)
 		}
 	}
@@ -116,11 +117,11 @@ func (l *pipLog) uv(i int) bool {
 		return false
 	}
 	pin, source, _ := strings.Cut(line[2:], " (from ")
-	name, version, _ := strings.Cut(pin, "==")
-	if !pkgspec.IsName(name) || !pkgspec.IsListedVersion(version) {
+	name, release, _ := strings.Cut(pin, "==")
+	if !pkgspec.IsName(name) || !version.IsListed(release) {
 		return false
 	}
-	p := pkgspec.Pinned(name, version)
+	p := pkgspec.Pinned(name, release)
 	if line[0] == '-' {
 		removed := l.inUV && l.at(i-1) != "" || strings.HasPrefix(l.at(i+1), "+ "+name+"==")
 		if removed {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/pkgspec"
@@ -19,12 +20,12 @@ func readPipShow(d *page, first int) (env.Environment, int, bool) {
 		if !ok {
 			return false
 		}
-		version, ok := d.after(d.next(i), "Version:")
-		if !ok || !pkgspec.IsName(name) || !pkgspec.IsListedVersion(version) {
+		release, ok := d.after(d.next(i), "Version:")
+		if !ok || !pkgspec.IsName(name) || !version.IsListed(release) {
 			return false
 		}
 		versionLine = d.next(i)
-		e.Packages = append(e.Packages, d.seenByPip(name, version, versionLine))
+		e.Packages = append(e.Packages, d.seenByPip(name, release, versionLine))
 		return true
 	}
 	if !addPackage(first) {

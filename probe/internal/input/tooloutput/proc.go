@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/document"
-	"envcheck/probe/internal/pkgspec"
 )
 
 // readModuleBanner also claims the line about gcc, which built the module and need not be the one on PATH.
@@ -16,7 +16,7 @@ func readModuleBanner(d *page, first int) (env.Environment, int, bool) {
 		return env.Environment{}, 0, false
 	}
 	for word := range strings.FieldsSeq(banner) {
-		if strings.Contains(word, ".") && pkgspec.IsDotted(word) {
+		if strings.Contains(word, ".") && version.IsNumber(word) {
 			last := d.extend(first, func(i int) bool { return strings.HasPrefix(d.at(i), "GCC version:") })
 			return env.Environment{Driver: &env.Driver{Version: word, Origin: d.observed(first)}}, last, true
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/nvsmi"
@@ -50,7 +51,7 @@ func StartsWithCSV(content string) bool {
 	if len(header) > maxHeader {
 		return false
 	}
-	columns, _ := csvColumns(newDocument("", header), 0)
+	columns, _ := csvColumns(newPage("", header), 0)
 	return len(columns) > 1
 }
 
@@ -114,7 +115,7 @@ func csvRow(d *page, columns []string, i int) (nvsmi.Row, bool) {
 	}
 	row := nvsmi.NewRow(columns, cells)
 	for _, column := range []string{"index", "driver_version", "compute_cap"} {
-		if value, ok := row[column]; ok && !pkgspec.IsDotted(value) {
+		if value, ok := row[column]; ok && !version.IsNumber(value) {
 			return nil, false
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
-	"envcheck/probe/internal/pkgspec"
 	"envcheck/probe/internal/text"
 )
 
@@ -38,12 +38,12 @@ func (d *page) toolkit(version string, i int) env.Environment {
 
 // readVersionText wants all three parts: with two, a person may have typed the line and meant the driver's CUDA.
 func readVersionText(d *page, first int) (env.Environment, int, bool) {
-	version, ok := strings.CutPrefix(d.at(first), "CUDA Version ")
-	if !ok || !pkgspec.IsDotted(version) || strings.Count(version, ".") != 2 {
+	release, ok := strings.CutPrefix(d.at(first), "CUDA Version ")
+	if !ok || !version.IsNumber(release) || strings.Count(release, ".") != 2 {
 		return env.Environment{}, 0, false
 	}
 	last := d.extend(first, func(i int) bool { return strings.HasPrefix(d.at(i), "CUDA Patch Version") })
-	return d.toolkit(version, first), last, true
+	return d.toolkit(release, first), last, true
 }
 
 // readVersionJSON does not decode, since people paste only the top of the file.
@@ -73,7 +73,7 @@ func readCuDNNHeader(d *page, first int) (env.Environment, int, bool) {
 		return d.at(i) == "--" || strings.Contains(d.at(i), define) && !strings.Contains(d.at(i), define+"MAJOR ")
 	})
 	header := strings.ReplaceAll(d.join(first, last), "#define", "\n#define") // grep puts a file's name before it
-	version := text.Defined(header, "CUDNN_MAJOR") + "." + text.Defined(header, "CUDNN_MINOR") + "." + text.Defined(header, "CUDNN_PATCHLEVEL")
-	version = strings.TrimRight(version, ".")
-	return env.Environment{CuDNN: &env.Component{Version: version, Origin: d.observed(first)}}, last, pkgspec.IsDotted(version)
+	release := text.Defined(header, "CUDNN_MAJOR") + "." + text.Defined(header, "CUDNN_MINOR") + "." + text.Defined(header, "CUDNN_PATCHLEVEL")
+	release = strings.TrimRight(release, ".")
+	return env.Environment{CuDNN: &env.Component{Version: release, Origin: d.observed(first)}}, last, version.IsNumber(release)
 }

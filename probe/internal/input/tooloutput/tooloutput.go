@@ -41,7 +41,7 @@ var readers = []struct {
 // Find returns every piece of tool output in a cleaned text, in line order. No two overlap.
 // A package that a later install log replaces or removes is left out of the earlier one.
 func Find(name, text string) []document.Fragment {
-	d := newDocument(name, text)
+	d := newPage(name, text)
 	var found []document.Fragment
 	var logs []int
 	for i := 0; i < len(d.lines); i++ {
@@ -69,7 +69,7 @@ func Find(name, text string) []document.Fragment {
 
 // Malformed returns an error, with its line, for a text that plainly is one tool's output but cannot be read.
 func Malformed(name, text string) error {
-	d := newDocument(name, text)
+	d := newPage(name, text)
 	first := d.next(-1)
 	for strings.HasPrefix(d.at(first), prompt) {
 		first = d.next(first)
@@ -92,7 +92,7 @@ type page struct {
 	latest map[string]string
 }
 
-func newDocument(name, content string) *page {
+func newPage(name, content string) *page {
 	d := &page{name: name, lines: strings.Split(content, "\n"), latest: map[string]string{}}
 	d.spaced = slices.Clone(d.lines)
 	for i, line := range d.lines {

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"envcheck/internal/parallel"
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/binfmt/elfile"
 	"envcheck/probe/internal/binfmt/fatbin"
@@ -137,7 +138,7 @@ func describe(archive *zip.Reader, origin env.Origin) (env.Environment, error) {
 	if err != nil {
 		return env.Environment{}, err
 	}
-	if !pkgspec.IsName(metadata["name"]) || !pkgspec.IsVersion(metadata["version"]) {
+	if !pkgspec.IsName(metadata["name"]) || !version.IsExact(metadata["version"]) {
 		return env.Environment{}, errors.New("its METADATA gives no valid name and version")
 	}
 	pkg := pkgspec.Pinned(metadata["name"], metadata["version"])
