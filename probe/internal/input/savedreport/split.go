@@ -111,9 +111,14 @@ func (s *Splitter) Begun() bool {
 		} else {
 			head = s.pool.expand(append(head[:0], d.Text...), d.packed)
 		}
-		s.begun = s.outliner.Outline(head).IsReport
+		s.begun = s.isReport(head)
 	}
 	return s.begun
+}
+
+// isReport looks for the keys first, which spares the outline of each line of a JSON log.
+func (s *Splitter) isReport(text []byte) bool {
+	return (bytes.Contains(text, []byte(`schema"`)) || bytes.Contains(text, []byte(`envcheck"`))) && s.outliner.Outline(text).IsReport
 }
 
 // scanLinesOnce is bufio.ScanLines, but does not search a long line again for each part that a pipe delivers.
@@ -234,7 +239,7 @@ func (s *Splitter) finish(label string, d *draft) {
 		d.Text, d.packed = s.pool.expand(slices.Grow(d.Text, d.size+d.lines-len(d.Text)), d.packed), nil
 	}
 	s.lastSize = len(d.Text)
-	if s.emitted = s.emitted || s.outliner.Outline(d.Text).IsReport; s.emitted {
+	if s.emitted = s.emitted || s.isReport(d.Text); s.emitted {
 		s.begun = true
 		s.emit(d.Piece)
 	}
