@@ -5,6 +5,7 @@ package dataset
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -20,4 +21,13 @@ func Decode(file string, into any) {
 	if err != nil {
 		panic(fmt.Sprintf("data/%s: %v", file, err))
 	}
+}
+
+// Lazy returns a function that decodes a file on its first call. All callers share the result.
+func Lazy[T any](file string) func() *T {
+	return sync.OnceValue(func() *T {
+		into := new(T)
+		Decode(file, into)
+		return into
+	})
 }

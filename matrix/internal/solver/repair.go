@@ -24,7 +24,7 @@ func (s *search) repair(d *draft, framework *tables.Package) {
 	}
 	stack = s.resolve(d)
 	if host = stack.Package(framework.Name); host == nil {
-		*d = before // removing the companion that brings the framework mends nothing
+		*d = before // removing the companion that brings the framework fixes nothing
 		return
 	}
 	for _, p := range stack.Packages {

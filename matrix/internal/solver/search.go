@@ -174,7 +174,7 @@ func (s *search) solveInRelease(from draft, framework *resolve.Package, accept f
 	return nil
 }
 
-// solveFramework returns the drafts that mend one framework, best first.
+// solveFramework returns the drafts that fix one framework, best first.
 func (s *search) solveFramework(from draft, framework *resolve.Package, offers []offer, accept func(draft) bool, alternatives bool) []draft {
 	attempts := s.attempts(from, framework, offers)
 	if s.clearWarnings {

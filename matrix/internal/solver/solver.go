@@ -36,7 +36,7 @@ type search struct {
 	start   *resolve.Stack
 	options rules.Options
 	keep    []string
-	// clearWarnings is set where there is no error, so that the warnings are what is left to mend.
+	// clearWarnings is set where there is no error, so that the warnings are what is left to fix.
 	clearWarnings bool
 }
 

@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"envcheck/internal/dataset"
 )
@@ -18,11 +17,7 @@ type BinaryNames struct {
 }
 
 // Binaries returns the names by which compiled CUDA code is found.
-var Binaries = sync.OnceValue(func() BinaryNames {
-	var v BinaryNames
-	dataset.Decode("probe/binaries.toml", &v)
-	return v
-})
+var Binaries = dataset.Lazy[BinaryNames]("probe/binaries.toml")
 
 // Patterns are names in which one * stands for any text.
 type Patterns []string

@@ -4,7 +4,6 @@ package pkgname
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"envcheck/internal/dataset"
 	"envcheck/internal/pep503"
@@ -23,11 +22,7 @@ type vocabulary struct {
 	}
 }
 
-var load = sync.OnceValue(func() vocabulary {
-	var v vocabulary
-	dataset.Decode("probe/names.toml", &v)
-	return v
-})
+var load = dataset.Lazy[vocabulary]("probe/names.toml")
 
 // Package returns the normalised PyPI name for a name as pip or conda spells it.
 func Package(name string) string {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"envcheck/internal/version"
-
 	"envcheck/probe/internal/text"
 )
 

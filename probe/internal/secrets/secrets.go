@@ -17,10 +17,7 @@ const Hidden = "REDACTED"
 // vocabulary is data/probe/secrets.toml, which explains the fields.
 type vocabulary struct{ Labels, Prefixes []string }
 
-var known = sync.OnceValue(func() (v vocabulary) {
-	dataset.Decode("probe/secrets.toml", &v)
-	return v
-})
+var known = dataset.Lazy[vocabulary]("probe/secrets.toml")
 
 var (
 	url      = text.LazyRegexp(`[A-Za-z][\w+]*://[^\s"]+`)

@@ -1,8 +1,6 @@
 package text
 
-import (
-	"strings"
-)
+import "strings"
 
 // NumbersAfter returns the dotted numbers that directly follow the first marker in s, or "".
 func NumbersAfter(s, marker string) string {

@@ -40,9 +40,7 @@ type Document struct {
 }
 
 // Source names a line.
-func (d Document) Source(line int) string {
-	return d.Name + ":" + strconv.Itoa(line)
-}
+func (d Document) Source(line int) string { return d.Name + ":" + strconv.Itoa(line) }
 
 // TooMany is the error for more than MaxEntries.
 func (d Document) TooMany() error {

@@ -3,7 +3,6 @@ package document
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"envcheck/internal/dataset"
 )
@@ -20,11 +19,7 @@ type ToolWords struct {
 }
 
 // Words decodes the file on first use.
-var Words = sync.OnceValue(func() *ToolWords {
-	var w ToolWords
-	dataset.Decode("probe/tool-output.toml", &w)
-	return &w
-})
+var Words = dataset.Lazy[ToolWords]("probe/tool-output.toml")
 
 // IsChatter reports whether a line is one of those that surround a listing.
 func IsChatter(line string) bool {

@@ -3,7 +3,6 @@ package manifest
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"envcheck/probe/env"
@@ -15,10 +14,6 @@ import (
 type manifest struct {
 	document.Document
 	found env.Environment
-}
-
-func source(name string, line int) string {
-	return name + ":" + strconv.Itoa(line)
 }
 
 func (d *manifest) origin(line int) env.Origin {

@@ -96,7 +96,7 @@ func (r *requirementsReader) readFile(name, content string, constraint bool) err
 }
 
 func (r *requirementsReader) readLine(name string, number int, line string, constraint bool) error {
-	origin := env.Origin{Source: source(name, number), Basis: env.Declared}
+	origin := env.Origin{Source: document.Document{Name: name}.Source(number), Basis: env.Declared}
 	option, value := cutOption(line)
 	switch option {
 	case includeOption, constraintOption:

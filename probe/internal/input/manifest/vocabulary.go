@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"regexp"
-	"sync"
 
 	"envcheck/internal/dataset"
 	"envcheck/probe/internal/text"
@@ -17,11 +16,7 @@ type vocabulary struct {
 	Selects     map[string]string
 }
 
-var known = sync.OnceValue(func() vocabulary {
-	var v vocabulary
-	dataset.Decode("probe/project.toml", &v)
-	return v
-})
+var known = dataset.Lazy[vocabulary]("probe/project.toml")
 
 func isFramework(name string) bool {
 	return text.MatchesAny(name, known().Frameworks...)

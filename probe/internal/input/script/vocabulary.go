@@ -2,7 +2,6 @@ package script
 
 import (
 	"slices"
-	"sync"
 
 	"envcheck/internal/dataset"
 )
@@ -17,10 +16,7 @@ type vocabulary struct {
 	CondaFlags        []string `toml:"conda_flags"`
 }
 
-var installers = sync.OnceValue(func() (v vocabulary) {
-	dataset.Decode("probe/installers.toml", &v)
-	return v
-})
+var installers = dataset.Lazy[vocabulary]("probe/installers.toml")
 
 // IsInstaller reports whether a program installs packages.
 func IsInstaller(program string) bool { return slices.Contains(installers().Programs, program) }

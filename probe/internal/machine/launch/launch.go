@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"envcheck/internal/dataset"
 	"envcheck/probe/internal/host"
@@ -35,11 +34,7 @@ type vocabulary struct {
 	Transparent  []string
 }
 
-var known = sync.OnceValue(func() vocabulary {
-	var v vocabulary
-	dataset.Decode("probe/commands.toml", &v)
-	return v
-})
+var known = dataset.Lazy[vocabulary]("probe/commands.toml")
 
 // maxSteps ends a chain of scripts that name each other.
 const maxSteps = 16

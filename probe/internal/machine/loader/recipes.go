@@ -2,7 +2,6 @@ package loader
 
 import (
 	"slices"
-	"sync"
 
 	"envcheck/internal/dataset"
 	"envcheck/internal/version"
@@ -53,11 +52,7 @@ type suite struct {
 	Parts                    []string
 }
 
-var known = sync.OnceValue(func() *knowledge {
-	var k knowledge
-	dataset.Decode("probe/loader.toml", &k)
-	return &k
-})
+var known = dataset.Lazy[knowledge]("probe/loader.toml")
 
 func (r releases) hold(release string) bool {
 	v := version.WholeFields(release)

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
@@ -19,11 +18,7 @@ import (
 
 const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-var usualPythons = sync.OnceValue(func() []string {
-	var file struct{ Usual []string }
-	dataset.Decode("probe/python.toml", &file)
-	return file.Usual
-})
+var pythons = dataset.Lazy[struct{ Usual []string }]("probe/python.toml")
 
 // configure sets the variables and the working folder that a container would start with.
 func (i *Image) configure(files host.FS, config *v1.ConfigFile) {
@@ -68,7 +63,7 @@ func hasPython(h *host.Host) bool { return h.LookPath("python") != "" || h.LookP
 
 func (i *Image) guessPython() {
 	h := i.Host
-	for _, prefix := range slices.Concat([]string{path.Join(h.Dir, ".venv")}, usualPythons()) {
+	for _, prefix := range slices.Concat([]string{path.Join(h.Dir, ".venv")}, pythons().Usual) {
 		if h.IsFile(prefix+"/bin/python") || h.IsFile(prefix+"/bin/python3") {
 			h.Vars["PATH"] = prefix + "/bin:" + h.Vars["PATH"]
 			i.GuessedPython = "Checked the Python in " + prefix + ", a usual place for one; --python chooses another."

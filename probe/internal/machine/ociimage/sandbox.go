@@ -88,7 +88,7 @@ func activate(h *host.Host, args []*syntax.Word) {
 	prefixes := []string{path.Dir(path.Dir(script))}
 	if len(args) > 2 {
 		name, _ := literal(h, args[2])
-		bases := slices.Concat(prefixes, usualPythons())
+		bases := slices.Concat(prefixes, pythons().Usual)
 		prefixes = []string{name}
 		for _, base := range bases {
 			prefixes = append(prefixes, path.Join(base, "envs", name))

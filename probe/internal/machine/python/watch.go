@@ -1,8 +1,6 @@
 package python
 
 import (
-	"sync"
-
 	"envcheck/internal/dataset"
 	"envcheck/probe/internal/pkgname"
 )
@@ -14,11 +12,7 @@ type watchList struct {
 
 type module struct{ Folder, File, Version, CUDA, ROCm string }
 
-var watch = sync.OnceValue(func() watchList {
-	var list watchList
-	dataset.Decode("probe/python.toml", &list)
-	return list
-})
+var watch = dataset.Lazy[watchList]("probe/python.toml")
 
 // watched reports whether a package matters enough to open its files.
 func watched(name string) bool {

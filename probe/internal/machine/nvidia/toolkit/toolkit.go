@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
 	"envcheck/internal/dataset"
@@ -40,11 +39,7 @@ type vocabulary struct {
 	CondaRuntime  []string `toml:"conda_runtime"`
 }
 
-var known = sync.OnceValue(func() vocabulary {
-	var v vocabulary
-	dataset.Decode("probe/toolkit.toml", &v)
-	return v
-})
+var known = dataset.Lazy[vocabulary]("probe/toolkit.toml")
 
 type prober struct {
 	*host.Host
