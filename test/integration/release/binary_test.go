@@ -11,9 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"envcheck/internal/version"
-
 	"envcheck/internal/testutil/fakedriver"
+	"envcheck/internal/version"
 )
 
 func openELF(t *testing.T, target string) *elf.File {

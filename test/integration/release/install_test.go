@@ -22,13 +22,13 @@ func TestChecksumsCoverEveryFile(t *testing.T) {
 func isRelease(t *testing.T, program string) {
 	t.Helper()
 	run(t, "cmp", program, binary("linux_amd64"))
-	expect(t, t.TempDir(), []string{program, "--version"}, 0, version)
+	expect(t, t.TempDir(), []string{program, "--version"}, 0, testVersion)
 	checksLists(t, program)
 }
 
 func TestArchive(t *testing.T) {
 	dir := t.TempDir()
-	run(t, "tar", "-xzf", filepath.Join(dist, "envcheck_"+version+"_linux_amd64.tar.gz"), "-C", dir)
+	run(t, "tar", "-xzf", filepath.Join(dist, "envcheck_"+testVersion+"_linux_amd64.tar.gz"), "-C", dir)
 	isRelease(t, filepath.Join(dir, "envcheck"))
 }
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 )
 
-// version is a release candidate with later commits, which pip and dpkg each spell their own way.
-const version = "9.8.7-rc1-2-gabc1234"
+// testVersion is a release candidate with later commits, which pip and dpkg each spell their own way.
+const testVersion = "9.8.7-rc1-2-gabc1234"
 
 var checkout, dist string
 
@@ -35,7 +35,7 @@ func withRelease(m *testing.M) (err error) {
 	}
 	defer os.RemoveAll(scratch)
 	dist = filepath.Join(scratch, "new dist")
-	build := exec.Command("make", "-C", checkout, "release", "DIST="+dist, "VERSION="+version, "TARGETS=linux_amd64 linux_amd64_static linux_arm64_static")
+	build := exec.Command("make", "-C", checkout, "release", "DIST="+dist, "VERSION="+testVersion, "TARGETS=linux_amd64 linux_amd64_static linux_arm64_static")
 	build.Stdout, build.Stderr = os.Stdout, os.Stderr
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("make release: %w", err)
