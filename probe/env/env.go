@@ -19,6 +19,11 @@ type Environment struct {
 	Libraries []Library  `json:"libraries,omitempty"`
 	Imports   []Import   `json:"imports,omitempty"`
 	Smoke     []Smoke    `json:"smoke,omitempty"`
+	Job       *Job       `json:"job,omitempty"`
+	// Followed names the packages whose own import was followed, apart from any job.
+	Followed     []string      `json:"followed,omitempty"`
+	ImportFaults []ImportFault `json:"import_faults,omitempty"`
+	Unmet        []Unmet       `json:"unmet_requirements,omitempty"`
 	// Variables holds the environment variables that a rule reads. Set but empty differs from unset.
 	Variables map[string]string `json:"variables,omitempty"`
 	Problems  []Problem         `json:"problems,omitempty"`

@@ -27,6 +27,11 @@ type Result struct {
 	Prefix string
 	// SearchPath is the part of sys.path that exists, less the script's folder and the standard library.
 	SearchPath []string
+	// Standard is the folder of the standard library, or "". It comes after the first Early folders of SearchPath.
+	Standard string
+	Early    int
+	// Sites holds the folders whose .pth files Python runs.
+	Sites []string
 }
 
 // smallFile bounds the reading of a file that should hold a few lines.
@@ -61,7 +66,14 @@ func Probe(ctx context.Context, h *host.Host, target string) (Result, error) {
 	folders := p.searchPath(ctx, in)
 	for _, f := range folders {
 		result.SearchPath = append(result.SearchPath, f.path)
+		if f.early {
+			result.Early++
+		}
+		if f.role != added {
+			result.Sites = append(result.Sites, f.path)
+		}
 	}
+	result.Standard = p.standardLibrary(in)
 	if !in.seesBase() {
 		records = nil
 	}

@@ -14,6 +14,7 @@ type folder struct {
 	path    string
 	entries []fs.DirEntry // sorted by name
 	role    role
+	early   bool // named by PYTHONPATH
 }
 
 type role int
@@ -56,11 +57,14 @@ func (p *prober) searchPath(ctx context.Context, in *installation) []folder {
 			p.report("", path, err)
 		}
 		index[resolved] = len(folders)
-		folders = append(folders, folder{path, entries, role})
+		folders = append(folders, folder{path: path, entries: entries, role: role})
 		return folders[len(folders)-1], true
 	}
 	for _, path := range p.List("PYTHONPATH") {
 		add(path, added)
+	}
+	for i := range folders {
+		folders[i].early = true
 	}
 	for _, site := range p.siteFolders(in) {
 		if site, isNew := add(site.path, site.role); isNew {
@@ -70,6 +74,17 @@ func (p *prober) searchPath(ctx context.Context, in *installation) []folder {
 		}
 	}
 	return folders
+}
+
+// standardLibrary returns the folder that holds os.py, or "".
+func (p *prober) standardLibrary(in *installation) string {
+	home, _, _ := strings.Cut(p.Vars["PYTHONHOME"], ":")
+	for _, lib := range slices.Backward(libDirs) {
+		if dir := filepath.Join(cmp.Or(home, in.base), lib, in.library); in.base != "" && p.IsFile(filepath.Join(dir, "os.py")) {
+			return dir
+		}
+	}
+	return ""
 }
 
 // siteFolders returns the site folders, whether or not they exist.

@@ -1,0 +1,5 @@
+package pyimports
+
+import "context"
+
+func follow(context.Context, Interpreter, Program) Result { return Result{} }
