@@ -33,6 +33,7 @@ func Fill(ctx context.Context, said env.Environment, o MachineOptions) (env.Envi
 	if !o.SkipPackages {
 		said.Packages = machine.Packages
 		said.Libraries, said.Imports = slices.Concat(said.Libraries, machine.Libraries), machine.Imports
+		said.Job, said.Followed, said.ImportFaults, said.Unmet = machine.Job, machine.Followed, machine.ImportFaults, machine.Unmet
 		said.Smoke = machine.Smoke
 		said.Container = cmp.Or(said.Container, machine.Container)
 		said.Python = cmp.Or(said.Python, machine.Python)

@@ -15,6 +15,9 @@ import (
 type ImageOptions struct {
 	// Python is an interpreter, venv or conda prefix inside the image, to check in place of the one on its PATH.
 	Python string
+	// Command and Require are as in [MachineOptions]. The command starts with the image's folder and variables.
+	Command string
+	Require []string
 	// Platform chooses from an index, and is written as --platform takes it. It may be empty.
 	Platform string
 	// Progress, if set, is given a line to show during slow work, and "" when that is over.
@@ -47,7 +50,7 @@ func gatherImage(ctx context.Context, name string, o ImageOptions, open func() (
 		return env.Environment{}, fmt.Errorf("%s: %w", name, err)
 	}
 	defer opened.Close()
-	e, err := gather(ctx, opened.Host, MachineOptions{Python: o.Python, SkipDriver: true})
+	e, err := gather(ctx, opened.Host, MachineOptions{Python: o.Python, Command: o.Command, Require: o.Require, SkipDriver: true})
 	if err != nil {
 		return env.Environment{}, fmt.Errorf("%s: %w", name, err)
 	}

@@ -2,8 +2,10 @@ package probe
 
 import (
 	"context"
+	"fmt"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/cmdline"
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/machine/launch"
 	"envcheck/probe/internal/machine/python"
@@ -18,8 +20,8 @@ type Job struct {
 	// Elsewhere is set where the launcher hides the machine too.
 	Elsewhere bool
 
-	python string
-	host   *host.Host
+	command string
+	found   launch.Job
 }
 
 // FindJob follows a command through env, shebangs and wrappers, and runs nothing. It fails where the command cannot
@@ -29,15 +31,26 @@ func FindJob(args []string) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Job{found.Program, found.Launcher, found.Elsewhere, found.Python, found.Host}, nil
+	return &Job{found.Program, found.Launcher, found.Elsewhere, cmdline.Join(args), found}, nil
 }
 
-// localHost returns this machine as the job, if there is one, will see it.
-func (o MachineOptions) localHost() *host.Host {
-	if o.Job != nil && o.Job.host != nil {
-		return o.Job.host
+// readJob sets o.Job from o.Command, and returns h as the job, if there is one, will see it.
+func (o *MachineOptions) readJob(h *host.Host) (*host.Host, error) {
+	if o.Job == nil && o.Command != "" {
+		var first []string
+		if o.Python != "" {
+			first = python.ProgramFolders(h, o.Python)
+		}
+		found, err := launch.Read(h, o.Command, first)
+		if err != nil {
+			return nil, fmt.Errorf("--job: %w", err)
+		}
+		o.Job = &Job{command: o.Command, found: found}
 	}
-	return host.Local()
+	if o.Job != nil && o.Job.found.Host != nil {
+		return o.Job.found.Host, nil
+	}
+	return h, nil
 }
 
 // probePython examines the Python that was named, else the job's, else the active one.
@@ -45,7 +58,7 @@ func (o MachineOptions) probePython(ctx context.Context, h *host.Host) (python.R
 	if o.Python != "" || o.Job == nil {
 		return python.Probe(ctx, h, o.Python)
 	}
-	result, err := python.Probe(ctx, h, o.Job.python)
+	result, err := python.Probe(ctx, h, o.Job.found.Python)
 	if err != nil { // a wrapper that cannot be read may still run the job
 		result.Problems = []env.Problem{{Subject: "python", Cause: err.Error()}}
 	}

@@ -29,6 +29,10 @@ type MachineOptions struct {
 	Python string
 	// Job, if set, supplies the variables, and the Python unless one is named.
 	Job *Job
+	// Command is a line of shell that stands for Job where that is nil. It is read, and never run.
+	Command string
+	// Require names packages whose import is followed, where they are installed.
+	Require []string
 	// Timeout is the most to wait for the driver (5 seconds unless given) and for a smoke test (5 minutes).
 	Timeout time.Duration
 	// SkipDriver leaves out the GPUs, the driver, Machine and the variables that say which GPUs a job gets.
@@ -55,7 +59,7 @@ func ServeChild() { nvml.Serve() }
 //
 // What is wrong with the machine is a fact, not an error: it fails only for a bad o.Python, or when ctx ends.
 func Machine(ctx context.Context, o MachineOptions) (env.Environment, error) {
-	e, err := gather(ctx, o.localHost(), o)
+	e, err := gather(ctx, host.Local(), o)
 	if err != nil {
 		return env.Environment{}, err
 	}
@@ -77,6 +81,10 @@ func nodeName() string {
 }
 
 func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environment, error) {
+	h, err := o.readJob(h)
+	if err != nil {
+		return env.Environment{}, err
+	}
 	driverTimeout := o.Timeout
 	if driverTimeout <= 0 {
 		driverTimeout = defaultTimeout
@@ -89,6 +97,7 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environmen
 		hardware driver.Result
 		software python.Result
 		compiled inspection
+		followed following
 	)
 	if !o.SkipDriver {
 		sources.Go(func() { hardware = driver.Probe(ctx, h, driverTimeout) })
@@ -100,9 +109,13 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environmen
 			if software, err = o.probePython(ctx, shared); err != nil {
 				abandon(err)
 			}
+			var reading sync.WaitGroup
+			reading.Go(func() { followed = o.follow(ctx, shared, software) })
 			compiled = inspect(ctx, shared, software)
+			reading.Wait()
 			if err := release(); err != nil {
 				compiled = inspection{problems: []env.Problem{{Cause: "the compiled files were not checked: " + err.Error()}}}
+				followed.discard(err)
 			}
 		})
 	}
@@ -113,7 +126,7 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environmen
 	}
 
 	if software.Python != nil {
-		software.Python.Inactive = o.Python != "" || o.Job != nil && o.Job.python != "" && o.Job.python != h.LookPath("python")
+		software.Python.Inactive = o.Python != "" || o.Job != nil && o.Job.found.Python != "" && o.Job.found.Python != h.LookPath("python")
 	}
 	e := env.Environment{
 		Platform: &env.Platform{
@@ -124,6 +137,7 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environmen
 		Toolkit: system.Toolkit, CuDNN: system.CuDNN, GCC: system.GCC,
 		Python: software.Python, Packages: append([]env.Package{}, software.Packages...),
 		Libraries: compiled.libraries, Imports: compiled.imports,
+		Job: followed.job, Followed: followed.packages, ImportFaults: followed.faults,
 		Problems: slices.Concat(hardware.Problems, software.Problems, compiled.problems),
 	}
 	facts.Enforce(&e)

@@ -26,7 +26,9 @@ func (s *sourceFlags) readImage(ctx context.Context, inputs []probe.Input, optio
 		gather = probe.Root
 	}
 	name := cmp.Or(s.image.root, s.image.reference)
-	software, err := gather(ctx, name, probe.ImageOptions{Python: options.Python, Platform: s.target.Platform, Progress: options.Progress})
+	software, err := gather(ctx, name, probe.ImageOptions{
+		Python: options.Python, Command: options.Command, Require: options.Require, Platform: s.target.Platform, Progress: options.Progress,
+	})
 	if err != nil {
 		return nil, err
 	}

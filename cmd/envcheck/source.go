@@ -44,8 +44,9 @@ func (s *sourceFlags) registerTarget(cmd *cobra.Command, site *siteMatrix) {
 	flags.StringArrayVar(&s.buildArgs, "build-arg", nil, "set a Dockerfile's ARG: `K=V` (repeats)")
 	flags.BoolVar(&s.here, "here", false, "take from this machine what the files do not say")
 	s.image.register(cmd)
+	flags.StringVar(&s.machine.Command, "job", "", "judge for the command line `CMD`, and follow its\nimports; it is read, and never run")
 	complete(cmd, "gpu", func() []string { return gpuNames(site) })
-	completeNothing(cmd, "driver", "cuda", "cudnn", "platform", "package", "env", "build-arg")
+	completeNothing(cmd, "driver", "cuda", "cudnn", "platform", "package", "env", "build-arg", "job")
 }
 
 // registerMachine adds the flags that say how to read this machine.
@@ -62,6 +63,7 @@ func (s *sourceFlags) gather(cmd *cobra.Command, files []string, site *siteMatri
 	if err := s.validate(cmd, files); err != nil {
 		return env.Environment{}, nil, usageError(cmd, err)
 	}
+	s.machine.Require, _ = cmd.Flags().GetStringArray("require") // not every command has the flag
 	flagged, err := s.target.Environment()
 	if err != nil {
 		return env.Environment{}, nil, err
@@ -85,7 +87,17 @@ func (s *sourceFlags) gather(cmd *cobra.Command, files []string, site *siteMatri
 	if err != nil {
 		return env.Environment{}, nil, err
 	}
-	return probe.Redact(merged), m, nil
+	return probe.Redact(withJob(merged, s.machine.Command)), m, nil
+}
+
+// withJob notes a command that was not followed, since the packages come from a file. It replaces a saved report's own.
+func withJob(e env.Environment, command string) env.Environment {
+	if command == "" || e.Job != nil && e.Job.Command == command {
+		return e
+	}
+	e.Job = &env.Job{Command: command, Gaps: []string{"imports can be followed only in an installed environment, not in a list of packages"}}
+	e.ImportFaults = slices.DeleteFunc(slices.Clone(e.ImportFaults), func(f env.ImportFault) bool { return f.For == "" })
+	return e
 }
 
 func (s *sourceFlags) validate(cmd *cobra.Command, files []string) error {

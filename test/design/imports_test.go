@@ -51,7 +51,7 @@ func matches(pattern, folder string) bool {
 const (
 	helpers = "internal/*" // which leaves out what is below internal/testutil
 	// probeShared is what both input and machine may import.
-	probeShared = "probe/env probe/internal/binfmt/... probe/internal/facts probe/internal/nvsmi probe/internal/pkgname " +
+	probeShared = "probe/env probe/internal/binfmt/... probe/internal/cmdline probe/internal/facts probe/internal/nvsmi probe/internal/pkgname " +
 		"probe/internal/pkgspec probe/internal/secrets probe/internal/text data " + helpers
 )
 

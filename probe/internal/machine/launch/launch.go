@@ -12,7 +12,10 @@ import (
 	"strings"
 
 	"envcheck/internal/dataset"
+	"envcheck/probe/env"
+	"envcheck/probe/internal/cmdline"
 	"envcheck/probe/internal/host"
+	"envcheck/probe/internal/machine/pyimports"
 )
 
 // Job is what a command line comes to.
@@ -26,6 +29,13 @@ type Job struct {
 	Elsewhere bool
 	// Host has the variables and the working directory that the job will get.
 	Host *host.Host
+	// Runs is what Python is told to run. Where it is nil, Gaps says why.
+	Runs *pyimports.Program
+	Gaps []string
+	// Missing is set where the command names a program that is not there.
+	Missing *env.ImportFault
+
+	first []string
 }
 
 type vocabulary struct {
@@ -52,33 +62,42 @@ func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
 // Find follows a command through env, scripts and wrappers. It fails where the command cannot start, with an error
 // that matches fs.ErrNotExist if a program is missing.
 func Find(h *host.Host, args []string) (Job, error) {
+	j := newJob(h)
+	err := j.start(args)
+	return j, err
+}
+
+func newJob(h *host.Host) Job {
 	own := *h
 	own.Vars = maps.Clone(h.Vars)
-	j := Job{Host: &own}
+	return Job{Host: &own}
+}
+
+func (j *Job) start(args []string) error {
 	neededBy := ""
 	for step := 0; len(args) > 0; step++ {
 		if step == maxSteps {
-			return Job{}, fmt.Errorf("cannot run %q: more than %d scripts and wrappers in a row", j.Program, maxSteps)
+			return fmt.Errorf("cannot run %q: more than %d scripts and wrappers in a row", j.Program, maxSteps)
 		}
 		path, err := j.lookUp(args[0])
 		if err != nil {
-			return Job{}, fmt.Errorf("cannot run %q%s: %w", args[0], neededBy, err)
+			return fmt.Errorf("cannot run %q%s: %w", args[0], neededBy, err)
 		}
 		if step == 0 {
 			j.Program, neededBy = path, fmt.Sprintf(", which %q needs", args[0])
 		}
 		args = j.follow(j.Host.Abs(path), args[1:])
 	}
-	return j, nil
+	return nil
 }
 
 // follow returns the command that a program will run in its turn, or nil.
 func (j *Job) follow(path string, args []string) []string {
 	name := strings.TrimSuffix(filepath.Base(path), ".exe")
 	switch {
-	case isPython(name):
+	case cmdline.IsPython(name):
 		j.Python = path
-		j.applyPythonFlags(args)
+		j.runPython(args)
 		return nil
 	case name == "env":
 		return j.applyEnv(args)
@@ -120,7 +139,7 @@ func (j *Job) lookUp(name string) (string, error) {
 		folders = filepath.SplitList(defaultPath)
 	}
 	var failure error = errNotFound
-	for _, folder := range folders {
+	for _, folder := range slices.Concat(j.first, folders) {
 		path := j.Host.Abs(filepath.Join(folder, name))
 		found, err := j.runnable(path)
 		if err == nil {
@@ -136,6 +155,15 @@ func (j *Job) lookUp(name string) (string, error) {
 // runnable returns the path as it was typed, which a script sees as $0, with the extension that Windows adds.
 func (j *Job) runnable(path string) (string, error) {
 	absolute := j.Host.Abs(path)
+	if !j.Host.Runs { // the system knows nothing of an image's files
+		info, err := j.Host.FS.Stat(absolute)
+		if err != nil {
+			return "", errNotFound
+		} else if !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+			return "", fs.ErrPermission
+		}
+		return path, nil
+	}
 	found, err := exec.LookPath(absolute)
 	if err == nil {
 		return path + strings.TrimPrefix(found, absolute), nil
@@ -149,38 +177,29 @@ func (j *Job) runnable(path string) (string, error) {
 	return "", err
 }
 
-// isPython tells python3.12 and python3.13t from python3-config.
-func isPython(name string) bool {
-	name = strings.TrimPrefix(strings.ToLower(name), "platform-")
-	for _, stem := range []string{"python", "pypy"} {
-		if rest, ok := strings.CutPrefix(name, stem); ok {
-			return strings.Trim(strings.TrimLeft(rest, "0123456789."), "dmtw") == ""
-		}
+// Read is Find for a line of shell that will not be run here. first names folders to search before PATH: those of
+// a Python that was named. It fails only for a line that no shell would take.
+func Read(h *host.Host, line string, first []string) (Job, error) {
+	j := newJob(h)
+	j.first = first
+	args := j.applyEnv(j.split(line))
+	if err := j.start(args); errors.Is(err, fs.ErrNotExist) {
+		j.Missing, j.Gaps = &env.ImportFault{Kind: env.MissingScript, Module: args[0], Error: err.Error()}, []string{err.Error()}
 	}
-	return false
+	return j, nil
 }
 
-// applyPythonFlags turns the flags that change sys.path into the variables that do the same.
-func (j *Job) applyPythonFlags(args []string) {
-	for i := 0; i < len(args) && len(args[i]) > 1 && args[i][0] == '-' && args[i][1] != '-'; i++ {
-		flags := args[i][1:]
-		valued := strings.IndexAny(flags, "cmWX")
-		switches := flags
-		if valued >= 0 {
-			switches = flags[:valued]
-		}
-		if strings.ContainsAny(switches, "EI") {
-			maps.DeleteFunc(j.Host.Vars, func(name, _ string) bool { return name == "PYTHONPATH" || name == "PYTHONHOME" })
-		}
-		if strings.ContainsAny(switches, "sI") {
-			j.Host.Vars["PYTHONNOUSERSITE"] = "1"
-		}
-		switch {
-		case valued < 0:
-		case flags[valued] == 'c' || flags[valued] == 'm':
-			return
-		case valued == len(flags)-1:
-			i++
+func (j *Job) runPython(args []string) {
+	p := cmdline.ReadPython(args)
+	if p.Has("EI") {
+		maps.DeleteFunc(j.Host.Vars, func(name, _ string) bool { return strings.HasPrefix(name, "PYTHON") })
+	}
+	if p.Has("sI") {
+		j.Host.Vars["PYTHONNOUSERSITE"] = "1"
+	}
+	if p.Script+p.Module+p.Code != "" {
+		j.Runs = &pyimports.Program{
+			Script: p.Script, Module: p.Module, Code: p.Code, CodeName: "<string>", SafePath: p.Has("IP") || j.Host.Vars["PYTHONSAFEPATH"] != "",
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"envcheck/probe/internal/host"
 )
 
 var (
@@ -175,4 +177,22 @@ func (p *prober) venvBase(config map[string]string) string {
 func isInterpreterName(name string) bool {
 	name = strings.TrimPrefix(strings.ToLower(name), "platform-") // RHEL's system Python
 	return strings.HasPrefix(name, "python") || strings.HasPrefix(name, "pypy")
+}
+
+// ProgramFolders returns the folders that hold the programs of the Python that target names: its own, then its base's.
+func ProgramFolders(h *host.Host, target string) []string {
+	in, err := (&prober{Host: h}).named(target)
+	if err != nil { // Probe reports it
+		return nil
+	}
+	var folders []string
+	if in.executable != "" {
+		folders = append(folders, filepath.Dir(in.executable))
+	}
+	for _, prefix := range []string{in.prefix, in.base} {
+		if prefix != "" {
+			folders = append(folders, filepath.Join(prefix, "bin"), filepath.Join(prefix, "Scripts"))
+		}
+	}
+	return folders
 }
