@@ -34,7 +34,7 @@ func (m *Matrix) Check(e env.Environment, options Options) (finding.Report, erro
 	for i := range result.Findings {
 		result.Findings[i].Ignored = options.waives(result.Findings[i])
 	}
-	attachFixes(result.Findings, stack, demands)
+	attachFixes(result, stack, demands)
 	described := stack.Described()
 	described.Remarks = withUnknownFlags(described.Remarks, stack)
 	return finding.Report{

@@ -29,7 +29,7 @@ func (m *Matrix) Suggest(e env.Environment, options Options, keep ...string) (fi
 		}
 	}
 	result := judge.Stack(stack, demands)
-	suggestion := solver.Suggest(stack, result.Findings, demands, kept)
+	suggestion := solver.Suggest(stack, result, demands, kept)
 	suggestion.Matrix = m.Date()
 	if !suggestion.Needed && suggestion.Reason == "" && len(suggestion.Plans) == 0 && !result.Compared {
 		suggestion.Reason = "The check finds no error, but it compared no build with a GPU. Name one with --gpu."
@@ -43,12 +43,14 @@ func (m *Matrix) Suggest(e env.Environment, options Options, keep ...string) (fi
 	return suggestion, nil
 }
 
-// attachFixes makes the best plan the fix of each error that it clears.
-func attachFixes(findings []finding.Finding, stack *resolve.Stack, demands rules.Options) {
-	fix, clears := solver.BestFix(stack, findings, demands)
-	for i, f := range findings {
-		if fix != "" && clears(f) {
-			findings[i].Fix = fix
+// attachFixes makes the best plan the fix of each error that it clears, and writes out the cures.
+func attachFixes(result judge.Result, stack *resolve.Stack, demands rules.Options) {
+	fix, clears := solver.BestFix(stack, result, demands)
+	for i, f := range result.Findings {
+		if cure := result.Cures[i]; cure != nil {
+			result.Findings[i].Fix = solver.CureFix(stack, *cure)
+		} else if fix != "" && clears(f) {
+			result.Findings[i].Fix = fix
 		}
 	}
 }

@@ -44,6 +44,9 @@ func summary(stack *resolve.Stack) []finding.StackRow {
 	if e.Python != nil {
 		add(e.Python.Origin, "Python", e.Python.Version, e.Python.Path)
 	}
+	if e.Job != nil {
+		add(env.Origin{}, "Job", shortCommand(e.Job.Command), followedModules(*e.Job))
+	}
 	if e.Toolkit != nil && e.Toolkit.Version != "" {
 		add(e.Toolkit.Origin, "Toolkit", e.Toolkit.Version, e.Toolkit.Path, when(e.Toolkit.Basis == env.Typed, "given only as \"CUDA\""), when(e.Toolkit.RuntimeOnly, "no nvcc"))
 	}
@@ -68,6 +71,22 @@ func summary(stack *resolve.Stack) []finding.StackRow {
 		}
 	}
 	return rows
+}
+
+// shortCommand keeps a long command from crowding the other rows.
+func shortCommand(command string) string {
+	const most = 32
+	if runes := []rune(command); len(runes) > most {
+		return string(runes[:most-3]) + "..."
+	}
+	return command
+}
+
+func followedModules(job env.Job) string {
+	if job.Modules == 0 {
+		return "not followed"
+	}
+	return fmt.Sprint(job.Modules, " module", when(job.Modules > 1, "s"), " followed", when(len(job.Gaps) > 0, ", in part"))
 }
 
 func assumedBuilds(stack *resolve.Stack) []string {

@@ -91,6 +91,9 @@ func (r *redactor) hideSecretsAndHomes(label, s string) string {
 	if secrets.NamesSecret(label) {
 		return secrets.Hidden
 	}
+	if label == "Command" || label == "Gaps" {
+		s = secrets.WithoutSecretArguments(s)
+	}
 	if s = secrets.WithoutSecrets(s); !strings.ContainsAny(s, `/\`) {
 		return s
 	}

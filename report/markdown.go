@@ -31,6 +31,8 @@ func writeMarkdown(w io.Writer, r finding.Report, o Options) error {
 	if o.Verbose {
 		markdownSection(p, "Passed", r.Passed)
 		markdownSection(p, "Not checked", uncheckedLines(r))
+	} else {
+		markdownSection(p, "Not checked", jobGaps(r))
 	}
 	for _, caveat := range caveats(r) {
 		markdownBlock(p, markdownText(caveat))

@@ -10,7 +10,7 @@ import (
 // WriteLine sums up in one line the check in front of a job.
 func WriteLine(w io.Writer, r finding.Report) {
 	hint := " (run -v says why)"
-	if r.Verdict == finding.Pass {
+	if r.Verdict == finding.Pass && len(jobGaps(r)) == 0 {
 		hint = ""
 	}
 	fmt.Fprintf(w, "envcheck: %s %s%s.\n", verdictLabel(r), tally(r), hint)

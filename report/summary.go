@@ -61,7 +61,7 @@ func findingLabel(f finding.Finding) string {
 }
 
 func withSource(fact, source string) string {
-	if source == "" {
+	if source == "" || strings.Contains(source, ":") && strings.HasPrefix(fact, source+" ") {
 		return fact
 	}
 	return fact + " (" + source + ")"
@@ -101,6 +101,26 @@ func remarks(r finding.Report) []string {
 	return append(slices.Clip(r.Environment.Remarks), fmt.Sprintf(
 		"Newer than the matrix of %s, and so checked only in part: %s. Update envcheck, or add rows with --matrix.",
 		r.Matrix, strings.Join(r.Newer, ", ")))
+}
+
+// jobGaps returns the first few things of the job that were not followed, which show even without -v.
+func jobGaps(r finding.Report) []string {
+	const most = 3
+	var gaps []string
+	for _, u := range r.Unchecked {
+		if r.Environment.Job != nil && slices.Contains(r.Environment.Job.Gaps, u.Reason) {
+			gaps = append(gaps, u.Reason)
+		}
+	}
+	if len(gaps) > most+1 {
+		gaps = append(gaps[:most], fmt.Sprintf("%d more parts of the job; -v lists them", len(gaps)-most))
+	}
+	return gaps
+}
+
+// lacksJob reports whether a job could have been followed through these packages, and none was given.
+func lacksJob(e env.Environment) bool {
+	return e.Job == nil && slices.ContainsFunc(e.Packages, func(p env.Package) bool { return p.Path != "" })
 }
 
 // uncheckedLines gives each reason once, after the rules that it holds for.

@@ -31,6 +31,10 @@ func writeText(w io.Writer, r finding.Report, o Options) error {
 	}
 	if o.Verbose {
 		textCoverage(p, r)
+	} else {
+		for _, gap := range jobGaps(r) {
+			p.paragraph(0, yellow, "not checked:", gap)
+		}
 	}
 	p.block()
 	for _, caveat := range caveats(r) {
@@ -93,11 +97,14 @@ func textCoverage(p *page, r finding.Report) {
 // textVerdict adds the last line, which is never wrapped, so that `tail -1` gives the verdict.
 func textVerdict(p *page, r finding.Report, verbose bool) {
 	const hint = " (-v says why)"
-	label, counts := verdictLabel(r), " "+tally(r)
-	if !verbose && len(r.Unchecked) > 0 && len(label+counts+hint) < pageWidth {
+	label, counts, end := verdictLabel(r), " "+tally(r), "."
+	if lacksJob(r.Environment) {
+		end = ". --job checks more."
+	}
+	if !verbose && len(r.Unchecked) > 0 && len(label+counts+hint+end) <= pageWidth {
 		counts += hint
 	}
-	p.add(p.paint(verdictStyle(r.Verdict), label) + counts + ".")
+	p.add(p.paint(verdictStyle(r.Verdict), label) + counts + end)
 }
 
 func findingStyle(f finding.Finding) style {

@@ -29,6 +29,9 @@ type weigher struct {
 }
 
 func (w weigher) weigh(e seen, into *verdicts) {
+	for _, f := range w.predicting(e) {
+		into.proven = append(into.proven, confirmed(f, e))
+	}
 	for _, name := range e.row.Causes {
 		cause, found := w.listed(name, e), false
 		for _, f := range w.report.Findings {
@@ -50,6 +53,30 @@ func (w weigher) weigh(e seen, into *verdicts) {
 			into.possible = append(into.possible, cause)
 		}
 	}
+}
+
+// predicting returns the findings of the import faults that end in the very message that was seen.
+func (w weigher) predicting(e seen) []finding.Finding {
+	var found []finding.Finding
+	for _, fault := range w.stack.Env.ImportFaults {
+		_, message, _ := strings.Cut(fault.Error, ": ")
+		message, _, _ = strings.Cut(message, " (") // a path, which differs between machines
+		if message == "" || !strings.Contains(e.Text+"\n"+e.Context, message) {
+			continue
+		}
+		// A root cause that took the fault in has its chain.
+		place := ""
+		if len(fault.Chain) > 0 {
+			last := fault.Chain[len(fault.Chain)-1]
+			place = fmt.Sprintf("%s:%d", last.File, last.Line)
+		}
+		for _, f := range w.report.Findings {
+			if f.Symptom == fault.Error || slices.ContainsFunc(f.Evidence, func(e finding.Evidence) bool { return place != "" && e.Source == place }) {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
 }
 
 // listed returns a cause of the catalog, or a known bug as one.

@@ -4,6 +4,7 @@ package judge
 
 import (
 	"slices"
+	"strings"
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
@@ -13,7 +14,11 @@ import (
 // Result is what the rules make of an environment.
 type Result struct {
 	// Findings holds errors, then warnings, then notes, each with root causes first.
-	Findings  []finding.Finding
+	Findings []finding.Finding
+	// Cures holds, for each of Findings, its cure or nil.
+	Cures []*rules.Cure
+	// Imported names the packages whose warning an import fault has made an error.
+	Imported  []string
 	Unchecked []finding.Unchecked
 	Passed    []string
 	// Compared is set where a framework's build was compared with every visible GPU.
@@ -26,6 +31,8 @@ type cause struct {
 	effects []rules.Finding
 	// confirmed is set where the input shows the very failure that the finding predicts.
 	confirmed bool
+	// raised is set where an import fault has made an error of a warning.
+	raised bool
 }
 
 // Stack judges the likeliest reading of an environment, and looks at the others where that one fails.
@@ -37,10 +44,13 @@ func Stack(stack *resolve.Stack, options rules.Options) Result {
 	causes = append(causes, unexplainedNoGPU(causes, stack)...)
 
 	result := Result{Findings: []finding.Finding{}, Unchecked: []finding.Unchecked{}, Passed: []string{}}
+	slices.SortStableFunc(causes, func(a, b *cause) int { return rank(a.Severity) - rank(b.Severity) })
 	for _, c := range causes {
-		result.Findings = append(result.Findings, c.Finding.Finding)
+		result.Findings, result.Cures = append(result.Findings, c.Finding.Finding), append(result.Cures, c.Cure)
+		if c.raised && stack.Package(c.Subject) != nil {
+			result.Imported = append(result.Imported, c.Subject)
+		}
 	}
-	slices.SortStableFunc(result.Findings, func(a, b finding.Finding) int { return rank(a.Severity) - rank(b.Severity) })
 	allKnown := !slices.ContainsFunc(stack.GPUs(), func(gpu resolve.GPU) bool { return gpu.Architecture == nil })
 	for _, pass := range passes {
 		for _, reason := range pass.Skipped {
@@ -67,17 +77,38 @@ func rootCauses(passes []*rules.Pass) []*cause {
 	for _, pass := range passes {
 		for _, f := range pass.Findings {
 			root := slices.IndexFunc(causes, func(c *cause) bool {
-				waived := pass.Rule.RanForReal && pass.Waives != nil && pass.Waives(c.Finding.Finding)
-				return !waived && slices.Contains(pass.Rule.YieldsTo, c.Rule) && explains(c.Finding, f)
+				switch {
+				case (pass.Rule.RanForReal || f.Follows != nil) && pass.Waives != nil && pass.Waives(c.Finding.Finding):
+					return false
+				case f.Follows != nil:
+					return (c.Severity != finding.Note || c.Rule == "known-bug") && f.Follows(c.Finding)
+				case c.Cure != nil: // of all that follows, it explains only a real run that failed
+					return pass.Rule.RanForReal && c.Severity == finding.Error && (c.Subject == f.Subject || slices.Contains(c.Involves, f.Subject))
+				}
+				return slices.Contains(pass.Rule.YieldsTo, c.Rule) && explains(c.Finding, f)
 			})
 			if root >= 0 {
-				causes[root].effects = append(causes[root].effects, f)
+				causes[root].absorb(f)
 			} else {
 				causes = append(causes, &cause{Finding: f})
 			}
 		}
 	}
 	return causes
+}
+
+// absorb folds a finding into its root. An import fault lends it its chain, and its certainty.
+func (c *cause) absorb(f rules.Finding) {
+	c.effects = append(c.effects, f)
+	if f.Follows == nil {
+		return
+	}
+	c.Evidence = slices.Concat(c.Evidence, slices.DeleteFunc(slices.Clone(f.Evidence), func(e finding.Evidence) bool {
+		return !strings.HasPrefix(e.Fact, e.Source) // the root has facts of its own
+	}))
+	if rank(f.Severity) < rank(c.Severity) {
+		c.Severity, c.Message, c.raised = f.Severity, strings.TrimSuffix(c.Message, c.Aside), f.Severity == finding.Error
+	}
 }
 
 // explains reports whether one finding is about the same thing as another, on the same GPUs, and no milder.

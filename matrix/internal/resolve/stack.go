@@ -87,7 +87,7 @@ func (s *Stack) MainFramework(p *Package) *Package {
 		return nil
 	}
 	for _, other := range s.Frameworks() {
-		if other.CUDA != env.CPU && (other.Spec.Leads || p.Spec.Auxiliary && !other.Spec.Auxiliary) {
+		if other.CUDA != env.CPU && (other.Spec.Leads || p.Spec.Auxiliary && !other.Spec.Auxiliary) && !s.Prefers(p, other) {
 			return other
 		}
 	}

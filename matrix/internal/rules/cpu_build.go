@@ -76,7 +76,7 @@ func (p *Pass) judgeCPUBuild(pkg *resolve.Package) {
 		}
 	}
 	users := p.Select(func(other *resolve.Package) bool {
-		return other.Spec.Role == tables.Framework && !other.Spec.Auxiliary && other.ForCUDA()
+		return other.Spec.Role == tables.Framework && !other.Spec.Auxiliary && other.ForCUDA() && !p.Prefers(pkg, other)
 	})
 	if len(users) > 0 && !meant {
 		f.Severity = finding.Note

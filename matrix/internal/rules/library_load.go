@@ -26,6 +26,7 @@ var libraryLoad = &Rule{
 				p.reportLoadFault(imported, f)
 			}
 		}
+		p.reportImportFaults(p.describeUnloadable)
 	},
 }
 

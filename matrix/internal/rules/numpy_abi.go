@@ -33,5 +33,6 @@ var numpyABI = &Rule{
 			}
 			p.reportAbout(f)
 		})
+		p.reportImportFaults(p.describeOtherNumPy)
 	},
 }

@@ -43,6 +43,7 @@ var packagePair = &Rule{
 				p.reportAbout(f)
 			})
 		}
+		p.reportUnmet()
 	},
 }
 

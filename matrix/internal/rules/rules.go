@@ -28,7 +28,7 @@ type Rule struct {
 var All = []*Rule{
 	driverState, gpuVisible, driverGPU, missingPackage, cpuBuild, gpuCUDA, gpuKernels, driverCUDA, gpuMemory,
 	pythonVersion, packagePair, mixedCUDA, frameworkCUDA, cudnnVersion, duplicateInstall, numpyABI, gpuFeature,
-	knownBug, libraryLoad, toolkitBuild, hostCompiler, smoke,
+	knownBug, libraryLoad, importError, toolkitBuild, hostCompiler, smoke,
 }
 
 // Things that --require takes besides a package.
@@ -52,6 +52,12 @@ type Finding struct {
 	Involves []string
 	// Breaks names what a warning says cannot work. Where that is required, the warning is an error.
 	Breaks []string
+	// Aside is the end of a warning's Message that says why it is no error.
+	Aside string
+	// Cure is set for a finding that rests on source or metadata, and so is beyond the solver's search.
+	Cure *Cure
+	// Follows, if set, decides in place of YieldsTo whether an earlier finding is the root of this one.
+	Follows func(root Finding) bool
 }
 
 // Pass is one run of one rule.
@@ -86,10 +92,9 @@ func (p *Pass) report(f finding.Finding) { p.reportAbout(Finding{Finding: f}) }
 
 func (p *Pass) reportAbout(f Finding) {
 	f.Rule = p.Rule.ID
-	if pkg := p.Package(f.Subject); pkg != nil && f.Severity == finding.Error && !p.Rule.RanForReal {
-		if main := p.MainFramework(pkg); main != nil && !p.requires(f.Subject) && !p.requires(pkg.Spec.Host) {
-			f.Severity = finding.Warning
-			f.Message += fmt.Sprintf("; a job that uses only %s is not affected", main.Fact.Name)
+	if f.Severity == finding.Error && !p.Rule.RanForReal {
+		if f.Aside = p.whyHarmless(f.Subject); f.Aside != "" {
+			f.Severity, f.Message = finding.Warning, f.Message+f.Aside
 		}
 	}
 	if f.Severity == finding.Warning && slices.ContainsFunc(f.Breaks, p.requires) {

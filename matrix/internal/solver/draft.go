@@ -30,7 +30,7 @@ func newDraft(stack *resolve.Stack, required []string) draft {
 	d.env.Packages = slices.DeleteFunc(slices.Clone(d.env.Packages), func(p env.Package) bool {
 		return stack.Tables.Package(p.Name) == nil && !slices.Contains(required, p.Name)
 	})
-	d.env.GPUs = nil
+	d.env.GPUs, d.env.ImportFaults, d.env.Unmet = nil, nil, nil
 	for _, gpu := range stack.AllGPUs {
 		gpu.CapabilityFromName = len(gpu.Candidates) > 1
 		d.env.GPUs = append(d.env.GPUs, gpu.GPU)

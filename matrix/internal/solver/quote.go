@@ -10,7 +10,7 @@ func (s *search) shellLine(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
-// quote makes a word stay one word of text. Only a Python's path comes from the input.
+// quote makes a word stay one word of text. Paths, names and ranges may come from the input.
 func quote(word string, windows bool) string {
 	special := func(r rune) bool {
 		isPlain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("-_./:=+", r)

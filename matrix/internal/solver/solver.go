@@ -91,10 +91,35 @@ func (s *search) fixable(findings []finding.Finding) []finding.Finding {
 
 func isError(f finding.Finding) bool { return f.Severity == finding.Error }
 
+// newSearch parts the findings that count into those to search for, and those that bring their own cure.
+func newSearch(stack *resolve.Stack, checked judge.Result, options rules.Options) (s *search, open []finding.Finding, cured []rules.Finding) {
+	options.Require = slices.Concat(options.Require, checked.Imported)
+	s, open = &search{start: stack, options: options}, []finding.Finding{}
+	for i, f := range checked.Findings {
+		switch {
+		case len(s.counted(checked.Findings[i:i+1])) == 0:
+		case checked.Cures[i] == nil:
+			open = append(open, f)
+		default:
+			cured = append(cured, rules.Finding{Finding: f, Cure: checked.Cures[i]})
+		}
+	}
+	return s, open, cured
+}
+
 // Suggest returns the plans for a stack whose check gave some findings.
-func Suggest(stack *resolve.Stack, findings []finding.Finding, options rules.Options, keep []string) finding.Suggestion {
-	s := &search{start: stack, options: options, keep: keep}
-	findings = s.counted(findings)
+func Suggest(stack *resolve.Stack, checked judge.Result, options rules.Options, keep []string) finding.Suggestion {
+	s, open, cured := newSearch(stack, checked, options)
+	s.keep = keep
+	result := s.suggest(open)
+	if !result.Needed && slices.ContainsFunc(cured, func(f rules.Finding) bool { return isError(f.Finding) }) {
+		result.Findings = open // no plan for them will be shown
+	}
+	return s.withCures(result, cured)
+}
+
+func (s *search) suggest(findings []finding.Finding) finding.Suggestion {
+	stack, findings := s.start, slices.Clone(findings)
 	result := finding.Suggestion{Schema: finding.Schema, Plans: []finding.Plan{}, Findings: findings, Windows: stack.Target.OS == "windows"}
 	result.Needed = slices.ContainsFunc(findings, isError) || slices.ContainsFunc(stack.Packages, isUnchosen)
 	s.clearWarnings = !result.Needed
@@ -122,13 +147,13 @@ func Suggest(stack *resolve.Stack, findings []finding.Finding, options rules.Opt
 }
 
 // BestFix returns the best plan as a finding shows it, or "", and which errors it clears.
-func BestFix(stack *resolve.Stack, findings []finding.Finding, options rules.Options) (fix string, clears func(finding.Finding) bool) {
-	s := &search{start: stack, options: options}
+func BestFix(stack *resolve.Stack, checked judge.Result, options rules.Options) (fix string, clears func(finding.Finding) bool) {
+	s, findings, _ := newSearch(stack, checked, options)
 	clears = func(f finding.Finding) bool { return isError(f) && !f.Ignored && s.isFixable(f) }
 	if !slices.ContainsFunc(findings, clears) {
 		return "", nil
 	}
-	drafts, _ := s.solve(s.counted(findings), false)
+	drafts, _ := s.solve(findings, false)
 	if len(drafts) == 0 {
 		return "", nil
 	}

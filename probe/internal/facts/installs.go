@@ -23,6 +23,8 @@ func mergeInstalls(e, later env.Environment) env.Environment {
 		}
 		return len(own) > 0 && other[0].Basis != env.Flag && mayBeSameBuild(other[0], own[0])
 	}
+	mergeFollowed(&e, stillFollowed(e, later, func(pkg string) bool { return survives(pkg, false) }),
+		stillFollowed(later, e, func(pkg string) bool { return survives(pkg, true) }))
 	e.Libraries = mergeSeen(e.Libraries, later.Libraries, survives, func(l env.Library) string { return l.Package })
 	e.Imports = mergeSeen(stillTrue(e, later, func(pkg string) bool { return survives(pkg, false) }),
 		stillTrue(later, e, func(pkg string) bool { return survives(pkg, true) }), survives, func(i env.Import) string { return i.Package })
@@ -41,12 +43,15 @@ func stillTrue(e, other env.Environment, survives func(pkg string) bool) []env.I
 	changesLibraries := func(p env.Package) bool {
 		return pkgname.IsVendorPackage(p.Name) && (p.Basis == env.Flag || len(own[p.Name]) > 0) && !survives(p.Name)
 	}
-	changesPython := e.Python != nil && other.Python != nil && other.Python.Basis == env.Flag &&
-		!strings.HasPrefix(e.Python.Version+".", other.Python.Version+".")
-	if changesPython || slices.ContainsFunc(other.Packages, changesLibraries) {
+	if changesPython(e, other) || slices.ContainsFunc(other.Packages, changesLibraries) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(e.Imports), func(i env.Import) bool { return i.Host != "" && !survives(i.Host) })
+}
+
+func changesPython(e, other env.Environment) bool {
+	return e.Python != nil && other.Python != nil && other.Python.Basis == env.Flag &&
+		!strings.HasPrefix(e.Python.Version+".", other.Python.Version+".")
 }
 
 // mergeSeen keeps the facts that survive. Where both inputs have some about a package, it keeps the later's.

@@ -35,12 +35,13 @@ func Check(e *env.Environment) error {
 			return fmt.Errorf("libraries[%d].%w", i, err)
 		}
 	}
-	return nil
+	return checkFollowed(e)
 }
 
 // Enforce makes unknown what a lenient reader took for a value, so that its report can be read back.
 func Enforce(e *env.Environment) {
 	eachMalformed(e, func(_ string, value *string, _ string) { *value = "" })
+	e.Unmet = slices.DeleteFunc(e.Unmet, func(u env.Unmet) bool { return u.Package == "" || u.Needs == "" })
 }
 
 // eachMalformed visits the values that are not of their field's kind.
@@ -72,6 +73,22 @@ func eachMalformed(e *env.Environment, visit func(field string, value *string, k
 	list = "gpus"
 	for index = range e.GPUs {
 		want("capability", &e.GPUs[index].Capability, aCapability, isCapability)
+	}
+	const aName, aRange = "a package's name", "a range of versions"
+	list = "import_faults"
+	for index = range e.ImportFaults {
+		f := &e.ImportFaults[index]
+		want("for", &f.For, aName, isName)
+		want("package", &f.Package, aName, isName)
+		want("needed_by", &f.NeededBy, aName, isName)
+		want("range", &f.Range, aRange, isRange)
+	}
+	list = "unmet_requirements"
+	for index = range e.Unmet {
+		u := &e.Unmet[index]
+		want("package", &u.Package, aName, isName)
+		want("needs", &u.Needs, aName, isName)
+		want("range", &u.Range, aRange, isRange)
 	}
 	list = "packages"
 	for index = range e.Packages {

@@ -24,6 +24,10 @@ var (
 	assigned = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)((?:` + strings.Join(known().Labels, "|") + `)=|\bbearer )[^\s"&=][^\s"&]*`)
 	})
+	argument = sync.OnceValue(func() *regexp.Regexp {
+		label := `(?:` + strings.Join(known().Labels, "|") + `|[_-]key|[_-]pass|[_-]auth)`
+		return regexp.MustCompile(`(?i)(\B-[\w.-]*` + label + `\s+|` + label + `=)(?:'[^']*'|"[^"]*"|[^\s'"])+`)
+	})
 	token = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:` + strings.Join(known().Prefixes, "|") + `)[A-Za-z0-9]{16}[\w-]*|\b(?:glpat|nvapi)-[\w-]{20,}`)
 	})
@@ -46,6 +50,11 @@ func WithoutSecrets(s string) string {
 		s = token().ReplaceAllString(s, Hidden)
 	}
 	return s
+}
+
+// WithoutSecretArguments hides in a command line the values of the options and variables that are named like secrets.
+func WithoutSecretArguments(command string) string {
+	return argument().ReplaceAllString(command, "${1}"+Hidden)
 }
 
 // PublicURL drops a URL's user, password, conda token, query and fragment. It accepts what net/url refuses,
