@@ -124,13 +124,11 @@ func (o *Object) table(tag elf.DynTag) uint64 {
 }
 
 func (o *Object) offsetOf(address uint64) uint64 {
-	for _, s := range o.loads {
-		if address >= s.address && address-s.address < s.size {
-			return s.offset + address - s.address
-		}
+	offset, rest := o.place(address)
+	if rest == 0 {
+		o.fail(damaged("address %#x lies outside the file", address))
 	}
-	o.fail(damaged("address %#x lies outside the file", address))
-	return 0
+	return offset
 }
 
 // from returns the bytes from an offset to the end of its page: at least one, unless the read fails.

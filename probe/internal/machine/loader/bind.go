@@ -34,7 +34,11 @@ func (p *process) checkSymbols(objects, scope []*object, lazy bool) *env.LoadFau
 		slices.DeleteFunc(slices.Clone(scope), func(o *object) bool { return !o.HasFilter() }),
 		slices.DeleteFunc(slices.Clone(scope), func(o *object) bool { return o.HasFilter() }))
 	undefined := make([][]elfile.Reference, len(objects))
-	parallel.Each(context.Background(), len(objects), func(i int) { undefined[i] = objects[i].Undefined() })
+	if len(objects) == 1 { // most modules: waking a thread would cost more
+		undefined[0] = objects[0].Undefined()
+	} else {
+		parallel.Each(context.Background(), len(objects), func(i int) { undefined[i] = objects[i].Undefined() })
+	}
 	for i, o := range slices.Backward(objects) {
 		missing := p.unresolved(o, undefined[i], scope)
 		if len(missing) > 0 {

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"strings"
@@ -18,7 +19,10 @@ type files struct {
 	kind    elfile.Kind
 	folders map[string]string
 	opened  map[string]*file
-	handles []host.File
+	handles []*handle
+	// foreign holds, by path, the files for another processor, and unreadable the names that may open for the job.
+	foreign    map[string]elfile.Kind
+	unreadable map[string]bool
 }
 
 // file is a library on disk. Object is nil where it is damaged.
@@ -30,14 +34,39 @@ type file struct {
 }
 
 func newFiles(h *host.Host) *files {
-	return &files{h: h, folders: map[string]string{}, opened: map[string]*file{}}
+	return &files{h: h, folders: map[string]string{}, opened: map[string]*file{},
+		foreign: map[string]elfile.Kind{}, unreadable: map[string]bool{}}
 }
 
-func (d *files) close() {
-	for _, handle := range d.handles {
-		handle.Close()
+// handle is a file that opens again if it is read after a release.
+type handle struct {
+	fs   host.FS
+	path string
+	open host.File
+}
+
+func (h *handle) ReadAt(b []byte, offset int64) (int, error) {
+	if h.open == nil {
+		open, err := h.fs.Open(h.path)
+		if err != nil {
+			return 0, err
+		}
+		h.open = open
+	}
+	return h.open.ReadAt(b, offset)
+}
+
+// release closes all but the files that were opened first.
+func (d *files) release(keep int) {
+	for _, h := range d.handles[min(keep, len(d.handles)):] {
+		if h.open != nil {
+			h.open.Close()
+			h.open = nil
+		}
 	}
 }
+
+func (d *files) close() { d.release(0) }
 
 // folder returns a folder's real path, or "" where there is none. Cleaning would not do, as .. follows links.
 func (d *files) folder(name string) string {
@@ -80,6 +109,12 @@ func (d *files) at(name string) *file {
 	return d.in(dir, base)
 }
 
+// realPath returns the name under which at knows a file.
+func (d *files) realPath(name string) string {
+	dir, base := path.Split(name)
+	return path.Join(d.folder(dir), base)
+}
+
 // in is at for a folder whose real path is known.
 func (d *files) in(folder, base string) *file {
 	name := path.Join(folder, base)
@@ -92,17 +127,22 @@ func (d *files) in(folder, base string) *file {
 }
 
 func (d *files) read(name string) *file {
-	handle, err := d.h.FS.Open(name)
+	open, err := d.h.FS.Open(name)
 	if err != nil {
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, host.ErrNotRegular) {
+			d.unreadable[path.Base(name)] = true
+		}
 		return nil
 	}
-	d.handles = append(d.handles, handle)
+	reader := &handle{d.h.FS, name, open}
+	d.handles = append(d.handles, reader)
 	f := &file{path: name}
-	if f.info, err = handle.Stat(); err != nil {
+	if f.info, err = open.Stat(); err != nil {
 		return nil
 	}
-	header, err := elfile.Open(handle, f.info.Size())
+	header, err := elfile.Open(reader, f.info.Size())
 	if err == nil && d.search != nil && header.Kind != d.kind {
+		d.foreign[name] = header.Kind
 		return nil
 	}
 	if f.damage = err; err == nil {

@@ -121,13 +121,12 @@ func (m importer) load(pkg installation) (result env.Import, loaded bool) {
 	folder := path.Join(pkg.folder, path.Dir(pkg.Marker))
 	result = env.Import{Package: pkg.name, Host: pkg.Host, Origin: env.Origin{Source: folder, Basis: env.Probed}}
 	for _, s := range pkg.Load {
-		if !s.hold(pkg.version) || s.If != "" && m.h.Vars[s.If] == "" || m.h.Vars[s.Unless] != "" && s.Unless != "" {
+		if !m.takes(pkg, s) {
 			continue
 		}
 		var fault *env.LoadFault
-		paths := m.glob(pkg.folder, s.File)
-		if at := slices.IndexFunc(paths, m.importable); at >= 0 {
-			fault, loaded = m.open(pkg, s, paths[at]), true
+		if name := m.fileOf(pkg, s); name != "" {
+			fault, loaded = m.open(pkg, s, name), true
 		} else if s.Required {
 			fault, loaded = &env.LoadFault{Kind: env.MissingPart, Library: s.File}, true
 		}
@@ -139,6 +138,20 @@ func (m importer) load(pkg installation) (result env.Import, loaded bool) {
 		}
 	}
 	return result, loaded
+}
+
+// takes reports whether a step applies to this release, under these variables.
+func (m importer) takes(pkg installation, s step) bool {
+	return s.hold(pkg.version) && (s.If == "" || m.h.Vars[s.If] != "") && (s.Unless == "" || m.h.Vars[s.Unless] == "")
+}
+
+// fileOf returns the file that a step opens, or "".
+func (m importer) fileOf(pkg installation, s step) string {
+	paths := m.glob(pkg.folder, s.File)
+	if at := slices.IndexFunc(paths, m.importable); at >= 0 {
+		return paths[at]
+	}
+	return ""
 }
 
 // importable reports whether a file's name lets this Python import it.

@@ -11,6 +11,8 @@ import (
 type knowledge struct {
 	Libc    string
 	Wheels  []string
+	Unseen  struct{ Wheels, Prefixes, Variables, Folders, Openers []string }
+	NumPy   numpyTexts
 	Driver  struct{ Libraries, Symbols []string }
 	Runtime struct{ Library, Header, Define string }
 	CuDNN   []suite
