@@ -1,9 +1,11 @@
 package env
 
-// Smoke is the outcome of really running one framework on one GPU.
+// Smoke is the outcome of really running one framework on one GPU, or of making one import.
 // With neither Skipped nor Failure, every step passed.
 type Smoke struct {
 	Package string `json:"package,omitempty"`
+	// Statement is the import, as Python. It is empty for a framework's test.
+	Statement string `json:"statement,omitempty"`
 	// Device is nil where the test ended before it reached a GPU.
 	Device *SmokeDevice `json:"device,omitempty"`
 	// Skipped is the reason why nothing was run.

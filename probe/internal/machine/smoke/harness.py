@@ -1,4 +1,4 @@
-"""Runs a framework's smoke test from a given device on, and announces each step before it starts."""
+"""Makes a job's imports, or runs a framework's smoke test from a given device on, and announces each step first."""
 import sys
 
 # Before any other import: with -c, older Pythons put the working directory first.
@@ -6,8 +6,9 @@ sys.path[:] = [entry for entry in sys.path if entry]
 
 import json
 import os
+from importlib.machinery import ModuleSpec, PathFinder
 
-plan, first = json.loads(sys.argv[1]), int(sys.argv[2])
+plan = json.loads(sys.argv.pop())  # some packages read the arguments as they are imported
 # What the framework prints goes to standard error, so that it cannot garble an event.
 events = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)
@@ -28,17 +29,70 @@ def expect(got: float, want: float) -> None:
         raise ArithmeticError("the result is %r, and should be %r" % (got, want))
 
 
+class Fence:
+    """The first finder of modules. It lets none of the job's own be imported."""
+
+    def __init__(self, own: "dict[str, list[str]]") -> None:
+        self.own = own
+        self.starting = True
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+        if path is not None:
+            return None
+        for finder in sys.meta_path:
+            spec = finder.find_spec(name, None) if finder is not self and hasattr(finder, "find_spec") else None
+            if spec is not None:
+                break
+        else:
+            spec = PathFinder.find_spec(name, list(self.own))
+            if spec is not None and spec.has_location:
+                self.refuse(name)
+            return None
+        places = spec.submodule_search_locations or [spec.origin if spec.has_location else None]
+        for place in filter(None, places):
+            installed = self.own.get(os.path.realpath(os.path.dirname(place)))
+            if installed is not None and name not in installed and (spec.has_location or self.holds_code(place)):
+                self.refuse(name)
+        return spec
+
+    @staticmethod
+    def holds_code(folder: str) -> bool:
+        return any(name.endswith((".py", ".pyc", ".so")) for _, _, names in os.walk(folder) for name in names)
+
+    def refuse(self, name: str) -> None:
+        if self.starting:
+            raise ModuleNotFoundError("No module named %r" % name, name=name)
+        end(skip="it would import %s, which is the job's own code" % name)
+
+
+def start_behind(own: "dict[str, list[str]]", first: "list[str]") -> None:
+    import site
+
+    fence = Fence(own)
+    sys.meta_path.insert(0, fence)
+    sys.path[:0] = first
+    site.main()
+    sys.path[:] = [entry for entry in sys.path if own.get(os.path.realpath(entry)) != []]
+    fence.starting = False
+
+
 scope = {"expect": expect, "skip": ""}
 
 
-def attempt(step: str, code: str, device: object = None) -> None:
-    emit(step=step, device=device)
+def attempt(step: str, code: str, **where: object) -> None:
+    emit(step=step, **where)
     try:
-        exec(code, scope)
+        exec(code, {"__name__": "__main__"} if "statement" in where else scope)
     except BaseException as error:
         end(error="%s: %s" % (type(error).__name__, str(error).strip()))
 
 
+if plan["Fence"]:
+    start_behind(plan["Fence"]["Own"], plan["Fence"]["First"])
+if plan["Statements"]:
+    for statement in plan["Statements"]:
+        attempt("import", statement, statement=statement)
+    end(imported=True)
 attempt("import", plan["Import"])
 if scope["skip"]:
     end(skip=scope["skip"])
@@ -46,8 +100,8 @@ attempt("CUDA start-up", plan["Devices"])
 if not scope["devices"]:
     end(error="CUDA offers no device")
 emit(devices=[{"ordinal": i, "name": name, "uuid": uuid} for i, (name, uuid) in enumerate(scope["devices"])])
-for ordinal in range(first, len(scope["devices"])):
+for ordinal in range(plan["FirstDevice"], len(scope["devices"])):
     scope["ordinal"] = ordinal
     for step in plan["Step"]:
-        attempt(step["Name"], step["Code"], ordinal)
+        attempt(step["Name"], step["Code"], device=ordinal)
 end(done=True)

@@ -26,6 +26,9 @@ type childLog struct {
 	Devices     []env.SmokeDevice
 	Error, Skip string
 	Done        bool
+	// Statement is the import that was begun last, and Imported is set once all have passed.
+	Statement string
+	Imported  bool
 }
 
 func readLog(stdout []byte) childLog {

@@ -1,4 +1,4 @@
-// Package smoke runs a little real work on each GPU, in a child Python.
+// Package smoke makes a job's imports, and runs a little real work on each GPU, in a child Python.
 package smoke
 
 import (
@@ -9,7 +9,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -45,7 +44,9 @@ func frameworks() []framework {
 type Test struct {
 	Host        *host.Host
 	Interpreter string
-	// Limit is the time that one framework has for all GPUs.
+	// Fence is set where there is a job.
+	Fence *Fence
+	// Limit is the time that one framework has for all GPUs, and that the imports have together.
 	Limit time.Duration
 	// Starting is called with each framework's name.
 	Starting func(pkg string)
@@ -73,8 +74,6 @@ func (t Test) Run(ctx context.Context, installed []env.Package) []env.Smoke {
 func (t Test) onEveryDevice(ctx context.Context, f framework, folder string) []env.Smoke {
 	ctx, cancel := context.WithTimeout(ctx, t.Limit)
 	defer cancel()
-	plan, _ := json.Marshal(f) // strings always encode
-	child := childHost(t.Host, folder)
 
 	var outcomes []env.Smoke
 	add := func(outcome env.Smoke) {
@@ -82,8 +81,7 @@ func (t Test) onEveryDevice(ctx context.Context, f framework, folder string) []e
 		outcomes = append(outcomes, outcome)
 	}
 	for next := 0; ; {
-		stdout, err := subprocess.Output(ctx, child, t.Interpreter, "-B", "-c", harness, string(plan), strconv.Itoa(next))
-		log := readLog(stdout)
+		log, err := t.child(ctx, plan{framework: f, FirstDevice: next}, folder)
 		for ; next < log.finished(); next++ {
 			add(env.Smoke{Device: &log.Devices[next]})
 		}
@@ -106,6 +104,25 @@ func (t Test) onEveryDevice(ctx context.Context, f framework, folder string) []e
 			return outcomes
 		}
 	}
+}
+
+// plan is what the harness is to do: make the Statements if there are any, or else test a framework.
+type plan struct {
+	framework
+	FirstDevice int
+	Statements  []string
+	Fence       *Fence
+}
+
+// child runs the harness once. folder is where the framework is installed.
+func (t Test) child(ctx context.Context, p plan, folder string) (childLog, error) {
+	h, flags := childHost(t.Host, folder), "-B"
+	if p.Fence = t.Fence; p.Fence != nil {
+		h, flags = p.Fence.host(t.Host), "-BS" // the harness runs site, behind the fence
+	}
+	encoded, _ := json.Marshal(p) // strings always encode
+	stdout, err := subprocess.Output(ctx, h, t.Interpreter, flags, "-c", harness, string(encoded))
+	return readLog(stdout), err
 }
 
 // childHost keeps the working directory off sys.path, unless it is the folder that the framework is installed in.
