@@ -8,6 +8,7 @@ import (
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
+	"envcheck/probe/internal/machine/loader"
 	"envcheck/probe/internal/machine/pyimports"
 	"envcheck/probe/internal/machine/python"
 )
@@ -35,11 +36,19 @@ func (o MachineOptions) follow(ctx context.Context, h *host.Host, software pytho
 	case software.Python == nil:
 		f.job.Gaps = []string{"there is no Python to follow the imports in"}
 	default:
-		result := pyimports.Follow(ctx, interpreter(h, software), *found.Runs)
+		result := followProgram(ctx, interpreter(h, software), *found.Runs)
 		f.job, f.faults, f.statements = &result.Job, result.Faults, result.Statements
 	}
 	f.job.Command, f.job.Gaps = o.Job.command, slices.Concat(found.Gaps, f.job.Gaps)
 	return f
+}
+
+// followProgram reads a program's source, and loads its compiled modules into a model of one process.
+func followProgram(ctx context.Context, py pyimports.Interpreter, program pyimports.Program) pyimports.Result {
+	extensions := loader.NewExtensions(ctx, py.Host, py.Result)
+	defer extensions.Close()
+	py.Extensions = extensions
+	return pyimports.Follow(ctx, py, program)
 }
 
 func interpreter(h *host.Host, software python.Result) pyimports.Interpreter {

@@ -39,7 +39,7 @@ type MachineOptions struct {
 	SkipDriver bool
 	// SkipPackages leaves out Python and its packages.
 	SkipPackages bool
-	// Smoke also runs a little real work on each GPU, in a child Python.
+	// Smoke also makes the job's imports from installed packages, and runs a little real work on each GPU, in a child Python.
 	Smoke bool
 	// Progress, if set, is given a line to show during slow work, and "" when that is over.
 	Progress func(line string)
@@ -150,7 +150,7 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environmen
 	}
 	e.Variables = setVariables(h, variables)
 	if o.Smoke {
-		e.Smoke = smokeTest(ctx, h, e, software.Interpreter, o)
+		e.Smoke = smokeTest(ctx, h, e, software, followed.statements, o)
 		return e, context.Cause(ctx)
 	}
 	return e, nil

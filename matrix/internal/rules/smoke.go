@@ -14,22 +14,29 @@ import (
 
 var smoke = &Rule{
 	ID:  "smoke",
-	Doc: "real work on a GPU failed under --smoke",
+	Doc: "an import, or real work on a GPU, failed under --smoke",
 	YieldsTo: []string{
 		"driver-state", "gpu-visible", "driver-gpu", "cpu-build", "gpu-cuda", "gpu-kernels", "driver-cuda", "gpu-memory",
 		"python-version", "mixed-cuda", "framework-cuda", "cudnn-version", "library-load", "duplicate-install", "numpy-abi",
+		"import-error",
 	},
 	Idle:       "nothing was run on a GPU; --smoke does that",
 	RanForReal: true,
 	Run: func(p *Pass) {
 		ran := map[string]int{}
 		var failures [][]env.Smoke
+		failedImports, test := p.smokeImports(), "the smoke test"
+		if p.Checked {
+			test = "the test on a GPU"
+		}
 		for _, outcome := range p.Env.Smoke {
 			switch {
+			case outcome.Statement != "":
+			case outcome.Failure != nil && outcome.Device == nil && slices.Contains(failedImports, outcome.Failure.Error): // told once
 			case outcome.Failure != nil:
 				failures = addFailure(failures, outcome)
 			case outcome.Skipped != "":
-				p.skip("%s was not run%s: %s", cmp.Or(outcome.Package, "the smoke test"), onDevices(outcome), outcome.Skipped)
+				p.skip("%s was not run%s: %s", cmp.Or(outcome.Package, test), onDevices(outcome), outcome.Skipped)
 			case outcome.Device != nil:
 				ran[outcome.Package]++
 				p.Checked = true
@@ -41,7 +48,7 @@ var smoke = &Rule{
 		for _, devices := range ran {
 			p.Compared = p.Compared || devices >= len(p.GPUs())
 		}
-		if p.Checked && !p.Compared && len(failures) == 0 {
+		if len(ran) > 0 && !p.Compared && len(failures) == 0 {
 			p.skip("CUDA offered fewer than the %d visible GPUs, so not all were tried", len(p.GPUs()))
 		}
 	},
@@ -81,7 +88,7 @@ func (p *Pass) reportSmoke(alike []env.Smoke) {
 		f.Involves = append(f.Involves, library.Spec.Name)
 	}
 	worksElsewhere := slices.ContainsFunc(p.Env.Smoke, func(other env.Smoke) bool {
-		return other.Package == first.Package && other.Failure == nil && other.Skipped == ""
+		return other.Package == first.Package && other.Statement == "" && other.Failure == nil && other.Skipped == ""
 	})
 	switch {
 	case first.Failure.TimedOut:

@@ -143,6 +143,8 @@ func FuzzRead(f *testing.F) {
 				o.Defines(&symbol)
 			}
 			o.Uint32("answer")
+			o.SetUpUses("greet", "hello")
+			_, _ = o.HasConstants("hello") // an error is a fair answer
 		}
 	})
 }

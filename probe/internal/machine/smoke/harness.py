@@ -35,12 +35,20 @@ class Fence:
     def __init__(self, own: "dict[str, list[str]]") -> None:
         self.own = own
         self.starting = True
+        self.asking: "set[str]" = set()  # another finder may ask all the rest in its turn
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
-        if path is not None:
+        if path is not None or name in self.asking:
             return None
+        self.asking.add(name)
+        try:
+            return self.find(name)
+        finally:
+            self.asking.discard(name)
+
+    def find(self, name: str) -> "ModuleSpec | None":
         for finder in sys.meta_path:
-            spec = finder.find_spec(name, None) if finder is not self and hasattr(finder, "find_spec") else None
+            spec = finder.find_spec(name, None) if hasattr(finder, "find_spec") else None
             if spec is not None:
                 break
         else:
