@@ -18,7 +18,6 @@ var smoke = &Rule{
 	YieldsTo: []string{
 		"driver-state", "gpu-visible", "driver-gpu", "cpu-build", "gpu-cuda", "gpu-kernels", "driver-cuda", "gpu-memory",
 		"python-version", "mixed-cuda", "framework-cuda", "cudnn-version", "library-load", "duplicate-install", "numpy-abi",
-		"import-error",
 	},
 	Idle:       "nothing was run on a GPU; --smoke does that",
 	RanForReal: true,

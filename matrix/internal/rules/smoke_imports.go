@@ -47,14 +47,15 @@ func (p *Pass) reportSmokeImport(alike []env.Smoke) {
 	}
 	for _, outcome := range alike {
 		f.Evidence = append(f.Evidence, fact(outcome.Origin, "the %s failed for %q", outcome.Failure.Step, outcome.Statement))
-		f.Involves = append(f.Involves, outcome.Package)
-		for _, fault := range p.Env.ImportFaults {
-			if predicts(fault, outcome) {
-				f.Involves = append(f.Involves, fault.Package, fault.NeededBy, fault.Module, topLevel(fault.Module), fault.For)
-			}
-		}
 	}
-	f.Involves = slices.DeleteFunc(f.Involves, func(name string) bool { return name == "" })
+	f.Follows = func(root Finding) bool {
+		names := func(fault env.ImportFault) bool {
+			reports := root.Rule == ruleOf(fault) && (root.Subject == subjectOfFault(fault) || fault.Kind == env.OtherNumPy)
+			return (reports || p.isRootOf(root, fault)) && slices.ContainsFunc(alike, func(o env.Smoke) bool { return predicts(fault, o) })
+		}
+		samePackage := root.Cure == nil && root.Subject == first.Package && len(root.GPUs) == 0 && slices.Contains(p.Rule.YieldsTo, root.Rule)
+		return root.Severity == finding.Error && (samePackage || slices.ContainsFunc(p.Env.ImportFaults, names))
+	}
 	p.reportAbout(f)
 }
 

@@ -65,9 +65,9 @@ func TestExtensionsFailInTheLoadersWords(t *testing.T) {
 	x := extensionsOf(t, py)
 	for _, module := range modules {
 		x.Import(module)
-		real := exec.CommandContext(t.Context(), py.Interpreter, "--"+module)
-		real.Env = []string{}
-		out, err := real.Output()
+		helper := exec.CommandContext(t.Context(), py.Interpreter, "--"+module)
+		helper.Env = []string{}
+		out, err := helper.Output()
 		want, _, _ := strings.Cut(strings.TrimPrefix(string(out), "result "), "\n")
 		fault, failed := x.Faults()[module]
 		if err != nil || failed != (want != "ok") || failed && (fault.Error != "ImportError: "+want || fault.Kind != env.UnloadableFile || fault.Load == nil) {

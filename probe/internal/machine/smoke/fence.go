@@ -20,18 +20,18 @@ type Fence struct {
 
 // NewFence returns the Fence for a job that runs a script, or with "" a module or a line of code.
 func NewFence(h *host.Host, py python.Result, catalog *python.Catalog, script string) *Fence {
-	real := func(name string) string {
+	resolve := func(name string) string {
 		resolved, _ := h.FS.Resolve(h.Abs(name)) // what is not there holds no code
 		return resolved
 	}
 	var pythons []string
 	for _, folder := range append([]string{py.Standard}, py.Sites...) {
 		if folder != "" {
-			pythons = append(pythons, real(folder))
+			pythons = append(pythons, resolve(folder))
 		}
 	}
-	roots := []string{real(h.Dir)}
-	if script = real(script); script != roots[0] && script != "" {
+	roots := []string{resolve(h.Dir)}
+	if script = resolve(script); script != roots[0] && script != "" {
 		roots = append(roots, script, filepath.Dir(script)) // the script may be a folder
 	}
 	for _, root := range roots {
@@ -41,10 +41,10 @@ func NewFence(h *host.Host, py python.Result, catalog *python.Catalog, script st
 	}
 	folders := slices.Clone(roots)
 	for _, entry := range h.List("PYTHONPATH") {
-		folders = append(folders, real(entry))
+		folders = append(folders, resolve(entry))
 	}
 	for _, folder := range py.SearchPath { // an editable install of the project
-		if folder = real(folder); within(folder, roots) {
+		if folder = resolve(folder); within(folder, roots) {
 			folders = append(folders, folder)
 		}
 	}
@@ -55,12 +55,12 @@ func NewFence(h *host.Host, py python.Result, catalog *python.Catalog, script st
 		}
 	}
 	for _, d := range catalog.All {
-		if folder := real(d.Folder); f.Own[folder] != nil && isInstall(d) {
+		if folder := resolve(d.Folder); f.Own[folder] != nil && isInstall(d) {
 			f.Own[folder] = append(append(f.Own[folder], d.Modules()...), strings.ReplaceAll(d.Name, "-", "_"))
 		}
 	}
 	for _, entry := range h.List("PYTHONPATH") {
-		if folder := real(entry); len(f.Own[folder]) > 0 || within(folder, pythons) {
+		if folder := resolve(entry); len(f.Own[folder]) > 0 || within(folder, pythons) {
 			f.First = append(f.First, folder)
 		}
 	}
