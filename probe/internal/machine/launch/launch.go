@@ -2,11 +2,11 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,32 +32,29 @@ type Job struct {
 	// Runs is what Python is told to run. Where it is nil, Gaps says why.
 	Runs *pyimports.Program
 	Gaps []string
-	// Missing is set where the command names a program that is not there.
+	// Missing is set where a shell or a launcher is told to run what is not there.
 	Missing *env.ImportFault
+	// Launch is what torchrun or the like is told, where one starts the job.
+	Launch *cmdline.Launch
 
-	first []string
+	// onlyRead is set where the command may be meant for a machine with other tools than this.
+	onlyRead                  bool
+	first, imports, unsettled []string
+	stdin                     string
+	steps                     int
 }
 
 type vocabulary struct {
 	OtherMachine []string `toml:"other_machine"`
 	OtherPython  []string `toml:"other_python"`
 	Transparent  []string
+	Runners      map[string]string
 }
 
 var known = dataset.Lazy[vocabulary]("probe/commands.toml")
 
 // maxSteps ends a chain of scripts that name each other.
 const maxSteps = 16
-
-// defaultPath is searched where PATH is not set, as execvp does.
-const defaultPath = "/bin:/usr/bin"
-
-var errNotFound = notFound{}
-
-type notFound struct{}
-
-func (notFound) Error() string        { return "command not found" }
-func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
 
 // Find follows a command through env, scripts and wrappers. It fails where the command cannot start, with an error
 // that matches fs.ErrNotExist if a program is missing.
@@ -73,22 +70,59 @@ func newJob(h *host.Host) Job {
 	return Job{Host: &own}
 }
 
+func (j *Job) gap(format string, args ...any) { j.Gaps = append(j.Gaps, fmt.Sprintf(format, args...)) }
+
 func (j *Job) start(args []string) error {
-	neededBy := ""
-	for step := 0; len(args) > 0; step++ {
-		if step == maxSteps {
+	for neededBy := ""; len(args) > 0; j.steps++ {
+		if j.steps >= maxSteps {
 			return fmt.Errorf("cannot run %q: more than %d scripts and wrappers in a row", j.Program, maxSteps)
 		}
+		if name := cmdline.Undecided(j.unsettled); name != "" {
+			j.gap("the value of %s is not known", cmdline.Show(name))
+			return nil
+		}
+		if !cmdline.Known(args[0]) || j.onlyRead && isPattern(args[0]) {
+			j.gap("which program runs depends on a value that is not known")
+			return nil
+		}
+		if j.onlyRead && filepath.Ext(args[0]) == ".ipynb" {
+			j.runNotebook(args[0], nil)
+			return nil
+		}
 		path, err := j.lookUp(args[0])
-		if err != nil {
-			return fmt.Errorf("cannot run %q%s: %w", args[0], neededBy, err)
+		if err != nil && !j.takesOnTrust(args[0]) {
+			return j.failure(args[0], neededBy, err)
 		}
-		if step == 0 {
-			j.Program, neededBy = path, fmt.Sprintf(", which %q needs", args[0])
+		if neededBy == "" {
+			j.Program, neededBy = cmp.Or(j.Program, path), fmt.Sprintf(", which %q needs", args[0])
 		}
-		args = j.follow(j.Host.Abs(path), args[1:])
+		path = j.Host.Abs(cmp.Or(path, args[0]))
+		if args = j.follow(path, args[1:]); len(args) == 0 && j.Runs == nil && j.Gaps == nil {
+			j.gap("%s is not a Python program, and starts none that can be followed", cmdline.Show(filepath.Base(path)))
+		}
 	}
 	return nil
+}
+
+// failure returns the error for a program that cannot start. What a launcher cannot start is only a fact about the job.
+func (j *Job) failure(name, neededBy string, cause error) error {
+	err := fmt.Errorf("cannot run %q%s: %w", name, neededBy, cause)
+	if errors.Is(cause, fs.ErrNotExist) {
+		j.Missing = &env.ImportFault{Kind: env.MissingScript, Module: name, Error: name + ": command not found"}
+	}
+	if j.Launch == nil {
+		return err
+	}
+	j.gap("%v", err)
+	return nil
+}
+
+// takesOnTrust reports whether a program is known by its name, and need not be on this machine.
+func (j *Job) takesOnTrust(path string) bool {
+	name := filepath.Base(path)
+	return j.onlyRead && (name == "env" || cmdline.IsShell(name) || slices.ContainsFunc(
+		slices.Concat(known().Transparent, known().OtherMachine, known().OtherPython),
+		func(tool string) bool { return strings.HasPrefix(tool+" ", name+" ") }))
 }
 
 // follow returns the command that a program will run in its turn, or nil.
@@ -97,15 +131,19 @@ func (j *Job) follow(path string, args []string) []string {
 	switch {
 	case cmdline.IsPython(name):
 		j.Python = path
-		j.runPython(args)
-		return nil
+		return j.runPython(args)
 	case name == "env":
 		return j.applyEnv(args)
+	case cmdline.IsShell(name):
+		j.steps++
+		j.runShell(name, args)
+		return nil
 	case j.findLauncher(name, args):
+		j.gap("%s hides where the job runs, and in which Python; give the command that it starts", j.Launcher)
 		return nil
 	case slices.Contains(known().Transparent, name):
 		// Their options differ, but no option's value is a program.
-		if i := slices.IndexFunc(args, func(arg string) bool { _, err := j.lookUp(arg); return err == nil }); i >= 0 {
+		if i := slices.IndexFunc(args, func(arg string) bool { _, err := j.lookUp(arg); return err == nil || j.takesOnTrust(arg) }); i >= 0 {
 			return args[i:]
 		}
 		return nil
@@ -124,82 +162,4 @@ func (j *Job) findLauncher(name string, args []string) bool {
 		}
 	}
 	return false
-}
-
-// lookUp finds a program as a shell does. Unlike Host.LookPath it honours relative folders, since the user asked to run it.
-func (j *Job) lookUp(name string) (string, error) {
-	if name == "" {
-		return "", errNotFound
-	}
-	if filepath.Base(name) != name {
-		return j.runnable(name)
-	}
-	folders := j.Host.List("PATH")
-	if _, set := j.Host.Vars["PATH"]; !set {
-		folders = filepath.SplitList(defaultPath)
-	}
-	var failure error = errNotFound
-	for _, folder := range slices.Concat(j.first, folders) {
-		path := j.Host.Abs(filepath.Join(folder, name))
-		found, err := j.runnable(path)
-		if err == nil {
-			return found, nil
-		}
-		if j.Host.IsFile(path) {
-			failure = err
-		}
-	}
-	return "", failure
-}
-
-// runnable returns the path as it was typed, which a script sees as $0, with the extension that Windows adds.
-func (j *Job) runnable(path string) (string, error) {
-	absolute := j.Host.Abs(path)
-	if !j.Host.Runs { // the system knows nothing of an image's files
-		info, err := j.Host.FS.Stat(absolute)
-		if err != nil {
-			return "", errNotFound
-		} else if !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
-			return "", fs.ErrPermission
-		}
-		return path, nil
-	}
-	found, err := exec.LookPath(absolute)
-	if err == nil {
-		return path + strings.TrimPrefix(found, absolute), nil
-	}
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", errNotFound
-	}
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err) // the caller names the path
-	}
-	return "", err
-}
-
-// Read is Find for a line of shell that will not be run here. first names folders to search before PATH: those of
-// a Python that was named. It fails only for a line that no shell would take.
-func Read(h *host.Host, line string, first []string) (Job, error) {
-	j := newJob(h)
-	j.first = first
-	args := j.applyEnv(j.split(line))
-	if err := j.start(args); errors.Is(err, fs.ErrNotExist) {
-		j.Missing, j.Gaps = &env.ImportFault{Kind: env.MissingScript, Module: args[0], Error: err.Error()}, []string{err.Error()}
-	}
-	return j, nil
-}
-
-func (j *Job) runPython(args []string) {
-	p := cmdline.ReadPython(args)
-	if p.Has("EI") {
-		maps.DeleteFunc(j.Host.Vars, func(name, _ string) bool { return strings.HasPrefix(name, "PYTHON") })
-	}
-	if p.Has("sI") {
-		j.Host.Vars["PYTHONNOUSERSITE"] = "1"
-	}
-	if p.Script+p.Module+p.Code != "" {
-		j.Runs = &pyimports.Program{
-			Script: p.Script, Module: p.Module, Code: p.Code, CodeName: "<string>", SafePath: p.Has("IP") || j.Host.Vars["PYTHONSAFEPATH"] != "",
-		}
-	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
+
+	"envcheck/probe/internal/cmdline"
 )
 
 // headSize holds a shebang and, after it, a trampoline with the longest path.
@@ -89,6 +91,9 @@ func (j *Job) applyEnv(args []string) []string {
 		case 'u':
 			delete(j.Host.Vars, value)
 		case 'C':
+			if !cmdline.Known(value) {
+				return nil
+			}
 			j.Host.Dir = j.Host.Abs(value)
 		case 'S':
 			words := j.split(value)
@@ -100,7 +105,10 @@ func (j *Job) applyEnv(args []string) []string {
 	}
 	for ; len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
 		name, value, _ := strings.Cut(args[0], "=")
-		j.Host.Vars[name] = value
+		if j.Host.Vars[name] = value; !cmdline.Known(args[0]) {
+			delete(j.Host.Vars, name)
+			j.unsettled = append(j.unsettled, name)
+		}
 	}
 	return args
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"envcheck/probe/internal/binfmt/elfile"
@@ -25,6 +26,8 @@ func worthKeeping(name string, head []byte, size int64) int64 {
 	case bytes.HasPrefix(head, []byte(elfile.Magic)):
 		return size
 	case strings.HasSuffix(dir, "-info/"), strings.HasSuffix(dir, "/conda-meta/"), base == "ld.so.cache":
+		return min(size, keptOfRecord)
+	case slices.Contains([]string{".py", ".pyi", ".ipynb"}, path.Ext(base)):
 		return min(size, keptOfRecord)
 	case bytes.IndexByte(head, 0) < 0:
 		return min(size, keptOfText)

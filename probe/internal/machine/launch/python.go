@@ -1,0 +1,151 @@
+package launch
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"envcheck/probe/internal/cmdline"
+	"envcheck/probe/internal/machine/pyimports"
+)
+
+// runPython notes what an interpreter's arguments tell it to run. It returns the command that a launcher starts in
+// place of a Python program, or nil.
+func (j *Job) runPython(args []string) []string {
+	p := cmdline.ReadPython(args)
+	if name := filepath.Base(p.Script); p.Module != "" || filepath.Ext(name) == "" && j.Host.IsFile(p.Script) {
+		if launch := cmdline.ReadLaunch(name, p.Module, p.Args); launch != nil {
+			return j.runLauncher(launch, p.Module != "") // the interpreter's switches do not reach the job
+		}
+	}
+	j.applySwitches(p)
+	program := pyimports.Program{Script: p.Script, Module: p.Module, Code: p.Code, SafePath: p.Has("IP")}
+	if p.Stdin {
+		program.Code, program.CodeName = j.stdin, "<stdin>"
+	} else if p.Code != "" {
+		program.CodeName = "<string>"
+	}
+	switch {
+	case p.Has("S"):
+		j.gap("with -S, Python finds only the packages that the program itself adds")
+	case p.Stdin && j.stdin == "":
+		j.gap("Python reads its program from standard input, which is not known")
+	default:
+		j.run(program)
+	}
+	return nil
+}
+
+// applySwitches turns an interpreter's switches into the variables that do the same.
+func (j *Job) applySwitches(p cmdline.Python) {
+	if p.Has("EI") {
+		for _, name := range []string{"PYTHONPATH", "PYTHONHOME", "PYTHONSAFEPATH", "PYTHONNOUSERSITE", "PYTHONOPTIMIZE"} {
+			delete(j.Host.Vars, name)
+		}
+	}
+	if p.Has("sI") {
+		j.Host.Vars["PYTHONNOUSERSITE"] = "1"
+	}
+	if p.Has("O") {
+		j.Host.Vars["PYTHONOPTIMIZE"] = "1"
+	}
+}
+
+func (j *Job) run(program pyimports.Program) {
+	switch what := program.Script + program.Module + program.Code; {
+	case what == "":
+		j.gap("Python is given nothing to run")
+	case !cmdline.Known(what), isPattern(program.Script) && !j.Host.IsFile(program.Script):
+		j.gap("what Python runs depends on a value that is not known")
+	default:
+		program.Imports, program.Unsettled = j.imports, j.unsettled
+		j.Runs = &program
+	}
+}
+
+func isPattern(word string) bool { return strings.ContainsAny(word, "*?[") }
+
+func (j *Job) runLauncher(l *cmdline.Launch, asModule bool) []string {
+	j.Launch = l
+	if l.Doubt != nil {
+		j.gap("%v", l.Doubt)
+		return nil
+	}
+	j.imports, j.unsettled = append(j.imports, l.Imports), slices.Concat(j.unsettled, l.Sets.List())
+	if l.Has(l.AddsFolder.List()...) || l.Name == "accelerate" && j.configuresDeepSpeed(l) || l.Has("--run-path") && asModule {
+		j.Host.Vars["PYTHONPATH"] = strings.Join(append(j.Host.List("PYTHONPATH"), j.Host.Dir), string(filepath.ListSeparator))
+	}
+	switch target, other := l.Words[0], j.Host.Vars["PYTHON_EXEC"]; {
+	case l.Notebook:
+		j.runNotebook(target, l)
+	case l.Has("--run-path"):
+		j.run(pyimports.Program{Script: target, SafePath: true})
+	case l.Has("--no-python"):
+		return l.Words
+	case l.Name == "torchrun" && other != "":
+		j.gap("PYTHON_EXEC gives the job another Python than torchrun's")
+	case l.Has("--module"):
+		j.run(pyimports.Program{Module: target})
+	default:
+		j.run(pyimports.Program{Script: target})
+	}
+	return nil
+}
+
+// configuresDeepSpeed reports whether accelerate's file of settings stands for --use_deepspeed.
+func (j *Job) configuresDeepSpeed(l *cmdline.Launch) bool {
+	cache := cmp.Or(j.Host.Vars["XDG_CACHE_HOME"], filepath.Join(j.Host.Vars["HOME"], ".cache"))
+	home := cmp.Or(j.Host.Vars["HF_HOME"], filepath.Join(cache, "huggingface"))
+	file := cmp.Or(l.Value("--config-file"), filepath.Join(home, "accelerate", "default_config.yaml"))
+	settings, _ := j.Host.ReadHead(file, headSize) // there need be none
+	return !cmdline.Known(file) || strings.Contains(string(settings), "DEEPSPEED")
+}
+
+// maxNotebook allows for the pictures in a notebook's outputs.
+const maxNotebook = 64 << 20
+
+// runNotebook follows a notebook that l runs. With none, the notebook is meant for the Python that is checked.
+func (j *Job) runNotebook(path string, l *cmdline.Launch) {
+	var parameters []string
+	folder, kernel := filepath.Dir(j.Host.Abs(path)), ""
+	if l != nil {
+		for pair := range slices.Chunk(l.Options["--parameters"], 2) {
+			parameters = append(parameters, pair[0])
+		}
+		if kernel = l.Value("--kernel"); l.Name == "papermill" {
+			folder = j.Host.Abs(l.Value("--cwd"))
+		} else if len(l.Words) > 1 {
+			j.gap("of several notebooks, only the first is followed")
+		}
+	}
+	if filepath.Ext(path) != ".ipynb" || isPattern(path) && !j.Host.IsFile(path) || strings.Contains(path, "://") || !j.Host.IsDir(folder) && j.Host.IsFile(path) {
+		j.gap("the notebook %s, or the folder that it runs in, is not known", cmdline.Show(path))
+		return
+	}
+	if j.lacks(path) {
+		return
+	}
+	var notebook cmdline.Notebook
+	text, err := files{j.Host}.Text(path, maxNotebook)
+	if err == nil {
+		notebook, err = cmdline.ReadNotebook(text, parameters)
+	}
+	switch kernel = cmp.Or(kernel, notebook.Kernel, "python3"); {
+	case err != nil:
+		j.gap("%s: %v", path, err)
+		return
+	case l != nil && kernel != "python3" && j.first == nil:
+		j.gap("%s runs in the kernel %s, whose Python is not known; --python names it", path, cmdline.Show(kernel))
+		return
+	case kernel != "python3":
+		j.imports = nil // the launcher may be in another environment
+	}
+	if notebook.Cut != nil {
+		j.gap("%s: %v", path, notebook.Cut)
+	}
+	if notebook.Cut == nil || strings.TrimSpace(notebook.Code) != "" {
+		j.Host.Dir = folder
+		j.run(pyimports.Program{Code: notebook.Code, CodeName: path})
+	}
+}
