@@ -6,40 +6,57 @@ import (
 	"runtime"
 	"slices"
 
+	"envcheck/internal/version"
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/machine/loader"
 	"envcheck/probe/internal/machine/pyimports"
 	"envcheck/probe/internal/machine/python"
+	"envcheck/probe/internal/pkgname"
+	"envcheck/probe/internal/pkgspec"
 )
+
+// firstSafePath is the first Python that reads PYTHONSAFEPATH.
+const firstSafePath = "3.11"
 
 // following is what the source of a job and of its packages says.
 type following struct {
 	job      *env.Job
 	packages []string
 	faults   []env.ImportFault
+	unmet    []env.Unmet
 	// statements holds the job's imports from installed packages, as Python.
 	statements []string
 }
 
-// follow reads the imports of the job, if there is one.
+// follow reads the imports of the job and of the packages that are required or suspect, and what packages declare.
 func (o MachineOptions) follow(ctx context.Context, h *host.Host, software python.Result) (f following) {
-	if o.Job == nil {
+	if o.Job != nil {
+		f.job = &env.Job{Command: o.Job.command, Gaps: o.Job.found.Gaps}
+		if missing := o.Job.found.Missing; missing != nil {
+			f.faults = append(f.faults, *missing)
+		}
+	}
+	if software.Python == nil {
+		if o.Job != nil && o.Job.found.Runs != nil {
+			f.job.Gaps = slices.Concat(f.job.Gaps, []string{"there is no Python to follow the imports in"})
+		}
 		return f
 	}
-	found := o.Job.found
-	f.job = &env.Job{}
-	switch {
-	case found.Missing != nil:
-		f.faults = append(f.faults, *found.Missing)
-	case found.Runs == nil:
-	case software.Python == nil:
-		f.job.Gaps = []string{"there is no Python to follow the imports in"}
-	default:
-		result := followProgram(ctx, interpreter(h, software), *found.Runs)
-		f.job, f.faults, f.statements = &result.Job, result.Faults, result.Statements
+	py := interpreter(h, software)
+	var reached []string
+	if o.Job != nil && o.Job.found.Runs != nil {
+		f.followJob(ctx, py, *o.Job.found.Runs)
+		reached = slices.Concat(f.job.Uses, f.job.Reaches)
 	}
-	f.job.Command, f.job.Gaps = o.Job.command, slices.Concat(found.Gaps, f.job.Gaps)
+	packages := required(py.Catalog, o.Require)
+	if !slices.ContainsFunc(reached, python.IsFramework) {
+		packages = append(packages, python.Suspect(ctx, py.Catalog, software)...)
+	}
+	for _, p := range packages {
+		f.followPackage(ctx, py, p)
+	}
+	f.unmet = python.Unmet(ctx, py.Catalog, software, slices.Concat(reached, f.packages))
 	return f
 }
 
@@ -49,6 +66,40 @@ func followProgram(ctx context.Context, py pyimports.Interpreter, program pyimpo
 	defer extensions.Close()
 	py.Extensions = extensions
 	return pyimports.Follow(ctx, py, program)
+}
+
+func (f *following) followJob(ctx context.Context, py pyimports.Interpreter, program pyimports.Program) {
+	if py.Host.Vars["PYTHONSAFEPATH"] != "" && !version.Below(py.Python.Version, firstSafePath) {
+		program.SafePath = true
+	}
+	result := followProgram(ctx, py, program)
+	result.Job.Command, result.Job.Gaps = f.job.Command, slices.Concat(f.job.Gaps, result.Job.Gaps)
+	f.job, f.faults, f.statements = &result.Job, result.Faults, result.Statements
+}
+
+func (f *following) followPackage(ctx context.Context, py pyimports.Interpreter, p python.Framework) {
+	if slices.Contains(f.packages, p.Package) {
+		return
+	}
+	result := followProgram(ctx, py, pyimports.Program{Imports: []string{p.Module}, SafePath: true})
+	if result.Job.Modules > 0 || len(result.Faults) > 0 {
+		f.packages = append(f.packages, p.Package)
+	}
+	for _, fault := range result.Faults {
+		fault.For = p.Package
+		f.faults = append(f.faults, fault)
+	}
+}
+
+// required returns those of the demanded packages that are installed, and have a module to import.
+func required(catalog *python.Catalog, demands []string) (packages []python.Framework) {
+	for _, demand := range demands {
+		name, _ := pkgspec.CutName(demand)
+		if d := catalog.Find(pkgname.Package(name)); d != nil && d.MainModule() != "" {
+			packages = append(packages, python.Framework{Package: d.Name, Module: d.MainModule()})
+		}
+	}
+	return packages
 }
 
 func interpreter(h *host.Host, software python.Result) pyimports.Interpreter {
@@ -62,7 +113,7 @@ func interpreter(h *host.Host, software python.Result) pyimports.Interpreter {
 
 // discard drops what was found, since a file that could not be opened may have been taken for absent.
 func (f *following) discard(cause error) {
-	if f.packages, f.faults = nil, nil; f.job != nil {
+	if f.packages, f.faults, f.unmet = nil, nil, nil; f.job != nil {
 		f.job = &env.Job{Command: f.job.Command, Gaps: []string{"the imports were not followed: " + cause.Error()}}
 	}
 }

@@ -137,7 +137,7 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environmen
 		Toolkit: system.Toolkit, CuDNN: system.CuDNN, GCC: system.GCC,
 		Python: software.Python, Packages: append([]env.Package{}, software.Packages...),
 		Libraries: compiled.libraries, Imports: compiled.imports,
-		Job: followed.job, Followed: followed.packages, ImportFaults: followed.faults,
+		Job: followed.job, Followed: followed.packages, ImportFaults: followed.faults, Unmet: followed.unmet,
 		Problems: slices.Concat(hardware.Problems, software.Problems, compiled.problems),
 	}
 	facts.Enforce(&e)

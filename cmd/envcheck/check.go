@@ -22,6 +22,9 @@ Exit codes: 0 nothing to fail on, 1 something is, 2 it could not do the check.`
 const checkExamples = `  # Stop a job that would fail or fall back on the CPU
   envcheck --require gpu --min-free 8GiB && python train.py
 
+  # Will this job get past its imports?
+  envcheck --job "torchrun --nproc-per-node 4 train.py"
+
   # Will this environment work on another machine?
   conda list | envcheck - --gpu "RTX 3090" --driver 535.104.05
 

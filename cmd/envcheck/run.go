@@ -22,9 +22,10 @@ const (
 	exitNotFound    exitCode = 127
 )
 
-const runHelp = `Check this machine as with --require gpu, then become CMD unless that fails.
+const runHelp = `Check this machine as with --require gpu and --job CMD, then become CMD unless
+that fails.
 
-Where CMD is a Python, or a script with a Python shebang, that Python is the
+Where CMD is a Python, or a script that leads to one, that Python is the
 one checked; otherwise the active one. Put envcheck inside a launcher such as
 srun, apptainer or conda run, not in front of it. All output goes to standard
 error: one line if CMD starts, else the whole report.

@@ -52,7 +52,7 @@ const (
 	helpers = "internal/*" // which leaves out what is below internal/testutil
 	// probeShared is what both input and machine may import.
 	probeShared = "probe/env probe/internal/binfmt/... probe/internal/cmdline probe/internal/facts probe/internal/nvsmi probe/internal/pkgname " +
-		"probe/internal/pkgspec probe/internal/secrets probe/internal/text data " + helpers
+		"probe/internal/pkgspec probe/internal/pysyntax probe/internal/secrets probe/internal/text data " + helpers
 )
 
 // layers says what of ours a package may import. The first row that matches counts.

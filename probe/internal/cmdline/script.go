@@ -19,6 +19,9 @@ const (
 	maxDepth  = 32
 )
 
+// bytesPerStep is how much text costs as much as a command.
+const bytesPerStep = 16
+
 // ErrSyntax is matched by the error for a text that no shell would take.
 var ErrSyntax = errors.New("not valid shell")
 

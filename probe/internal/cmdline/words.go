@@ -45,8 +45,8 @@ func Show(words ...string) string {
 }
 
 type vocabulary struct {
-	Shells, Quiet, Queries, Tidying, Logs, Deciding dataset.Words
-	Notebook                                        struct{ Quiet, Running, Shown dataset.Words }
+	Shells, Quiet, Queries, Opaque, Tidying, Logs, Deciding dataset.Words
+	Notebook                                                struct{ Quiet, Running, Shown dataset.Words }
 }
 
 var known = dataset.Lazy[vocabulary]("probe/shell.toml")
