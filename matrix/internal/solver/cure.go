@@ -28,8 +28,11 @@ func (s *search) condaName(name string) string {
 	if p == nil || p.Installer != env.Conda || p.Build == "" {
 		return ""
 	}
+	if spec := s.start.Tables.Package(name); spec != nil && spec.Name == name && spec.CondaName != "" {
+		return spec.CondaName
+	}
 	record := path.Base(strings.ReplaceAll(p.Source, `\`, "/"))
-	if own, _, found := strings.Cut(record, "-"+p.Version); found && own != "" && own[0] != '-' {
+	if own, _, found := strings.Cut(record, "-"+p.Version); found && path.Ext(record) == ".json" && own != "" && own[0] != '-' {
 		return own
 	}
 	return name

@@ -138,7 +138,7 @@ func (d *Distribution) Version() string { return d.header().version }
 // Spelling returns the name as the metadata writes it.
 func (d *Distribution) Spelling() string { return d.header().name }
 
-// Requires returns the requirements whose markers are known to hold, with some extras.
+// Requires returns the requirements whose markers are known to hold, with some extras. A pin is in Range too.
 func (d *Distribution) Requires(extras ...string) []pkgspec.Requirement {
 	var held []pkgspec.Requirement
 	for _, line := range d.header().requires {
@@ -146,6 +146,9 @@ func (d *Distribution) Requires(extras ...string) []pkgspec.Requirement {
 			continue
 		}
 		if r, err := pkgspec.Parse(line); err == nil && d.catalog.holds(r.Marker, extras) {
+			if r.Version != "" {
+				r.Range = strings.TrimSuffix("=="+r.Version+"+"+r.Local, "+")
+			}
 			held = append(held, r)
 		}
 	}
@@ -158,6 +161,9 @@ func (c *Catalog) holds(marker string, extras []string) bool {
 	}
 	known := true
 	holds, err := pkgspec.EvaluateMarker(marker, func(name string) (string, bool) {
+		if name == "extra" {
+			return "", true
+		}
 		known = known && c.markers[name] != ""
 		return c.markers[name], known
 	}, func(extra string) bool { return slices.Contains(extras, pep503.Normalize(extra)) })

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 	"envcheck/probe/internal/pkgspec"
 )
 
-func isRecord(p env.Package) bool { return filepath.Base(filepath.Dir(p.Source)) == condaMeta }
+func isRecord(p env.Package) bool { return p.Installer == env.Conda && p.Build != "" }
 
 // condaRecord returns the record of a package that conda installed here. The path is "" where it cannot be told.
 func (in *installed) condaRecord(name string) (path string, fromConda bool) {
@@ -21,15 +20,14 @@ func (in *installed) condaRecord(name string) (path string, fromConda bool) {
 		return "", false
 	}
 	if isRecord(copies[0]) {
-		return copies[0].Source, true
+		return in.records[name], true
 	}
 	for _, p := range in.Packages { // under another name, as matplotlib-base holds matplotlib
-		fromConda = fromConda || isRecord(p)
 		if isRecord(p) && p.Version == copies[0].Version && strings.Contains(p.Name, name) {
-			return p.Source, true
+			return in.records[p.Name], true
 		}
 	}
-	return "", fromConda
+	return "", len(in.records) > 0
 }
 
 // condaDepends returns what a conda package needs. Its recipe overrules the metadata, which was written for the wheel;
@@ -87,7 +85,7 @@ func (in *installed) isUninstalled(p env.Package) bool {
 	if p.Path != "" || !isRecord(p) || in.Find(p.Name) != nil {
 		return false
 	}
-	content, _ := in.h.ReadHead(p.Source, largestRecord) // no record, no claim
+	content, _ := in.h.ReadHead(in.records[p.Name], largestRecord) // no record, no claim
 	metadata := "site-packages/" + strings.ReplaceAll(p.Name, "-", "_") + "-"
 	return bytes.Contains(bytes.ToLower(content), []byte(metadata))
 }

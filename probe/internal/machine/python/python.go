@@ -32,6 +32,9 @@ type Result struct {
 	Early    int
 	// Sites holds the folders whose .pth files Python runs.
 	Sites []string
+
+	// records holds the paths of conda's records, by PyPI name.
+	records map[string]string
 }
 
 // smallFile bounds the reading of a file that should hold a few lines.
@@ -76,6 +79,10 @@ func Probe(ctx context.Context, h *host.Host, target string) (Result, error) {
 	result.Standard = p.standardLibrary(in)
 	if !in.seesBase() {
 		records = nil
+	}
+	result.records = map[string]string{}
+	for name, r := range records {
+		result.records[name] = r.path
 	}
 	result.Packages = p.packages(ctx, folders, records)
 	if err := ctx.Err(); err != nil {
