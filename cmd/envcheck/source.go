@@ -53,7 +53,7 @@ func (s *sourceFlags) registerTarget(cmd *cobra.Command, site *siteMatrix) {
 func (s *sourceFlags) registerMachine(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.machine.Python, "python", "", "check the interpreter, venv or conda prefix at `PATH`")
-	flags.BoolVar(&s.machine.Smoke, "smoke", false, "also run a matmul, a convolution and a solver call\non each GPU, in the checked Python")
+	flags.BoolVar(&s.machine.Smoke, "smoke", false, "also make the job's imports, and run a matmul,\na convolution and a solver call on each GPU")
 	flags.DurationVar(&s.machine.Timeout, "timeout", 0, "the most `TIME` to wait for the driver (default 5s)\nand for --smoke (default 5m)")
 	completeNothing(cmd, "timeout")
 }

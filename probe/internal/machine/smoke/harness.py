@@ -7,6 +7,7 @@ sys.path[:] = [entry for entry in sys.path if entry]
 import json
 import os
 from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any
 
 plan = json.loads(sys.argv.pop())  # some packages read the arguments as they are imported
 # What the framework prints goes to standard error, so that it cannot garble an event.
@@ -26,7 +27,7 @@ def end(**event: object) -> None:
 
 def expect(got: float, want: float) -> None:
     if not abs(got - want) <= abs(want) / 100:
-        raise ArithmeticError("the result is %r, and should be %r" % (got, want))
+        raise ArithmeticError(f"the result is {got!r}, and should be {want!r}")
 
 
 class Fence:
@@ -35,7 +36,7 @@ class Fence:
     def __init__(self, own: "dict[str, list[str]]") -> None:
         self.own = own
         self.starting = True
-        self.asking: "set[str]" = set()  # another finder may ask all the rest in its turn
+        self.asking = {""}  # another finder may ask all the rest in its turn
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
         if path is not None or name in self.asking:
@@ -56,7 +57,7 @@ class Fence:
             if spec is not None and spec.has_location:
                 self.refuse(name)
             return None
-        places = spec.submodule_search_locations or [spec.origin if spec.has_location else None]
+        places = spec.submodule_search_locations or [spec.origin if spec.has_location and spec.origin else ""]
         for place in filter(None, places):
             installed = self.own.get(os.path.realpath(os.path.dirname(place)))
             if installed is not None and name not in installed and (spec.has_location or self.holds_code(place)):
@@ -69,8 +70,8 @@ class Fence:
 
     def refuse(self, name: str) -> None:
         if self.starting:
-            raise ModuleNotFoundError("No module named %r" % name, name=name)
-        end(skip="it would import %s, which is the job's own code" % name)
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        end(skip=f"it would import {name}, which is the job's own code")
 
 
 def start_behind(own: "dict[str, list[str]]", first: "list[str]") -> None:
@@ -84,15 +85,15 @@ def start_behind(own: "dict[str, list[str]]", first: "list[str]") -> None:
     fence.starting = False
 
 
-scope = {"expect": expect, "skip": ""}
+scope: "dict[str, Any]" = {"expect": expect, "skip": ""}
 
 
 def attempt(step: str, code: str, **where: object) -> None:
     emit(step=step, **where)
     try:
-        exec(code, {"__name__": "__main__"} if "statement" in where else scope)
-    except BaseException as error:
-        end(error="%s: %s" % (type(error).__name__, str(error).strip()))
+        exec(code, {"__name__": "__main__"} if "statement" in where else scope)  # noqa: S102
+    except BaseException as error:  # noqa: BLE001
+        end(error=f"{type(error).__name__}: {str(error).strip()}")
 
 
 if plan["Fence"]:

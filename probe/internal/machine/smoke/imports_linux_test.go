@@ -132,3 +132,21 @@ func TestOnlyImportsOfIdentifiersAreRun(t *testing.T) {
 		}
 	}
 }
+
+func TestFrameworksRunBehindTheFenceToo(t *testing.T) {
+	torch, err := os.ReadFile("testdata/site/torch.py")
+	if err != nil {
+		t.Fatal(err)
+	}
+	test := project(t)
+	sites, _ := filepath.Glob(".venv/lib/python*/site-packages")
+	for name, content := range map[string][]byte{sites[0] + "/torch.py": torch, "lib/torch.py": []byte("raise SystemExit('decoy')")} {
+		if err := os.WriteFile(name, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	test.Host.Vars["FAULT"], test.Starting = "", func(string) {}
+	if got := describe(test.Run(t.Context(), []env.Package{{Name: "torch"}})); got != "gpu0; gpu1; gpu2" {
+		t.Errorf("got %s", got)
+	}
+}
