@@ -25,7 +25,7 @@ type following struct {
 	packages []string
 	faults   []env.ImportFault
 	unmet    []env.Unmet
-	// statements holds the job's imports from installed packages, as Python.
+	// statements holds the job's imports from installed packages and those of the required ones, as Python.
 	statements []string
 }
 
@@ -50,6 +50,9 @@ func (o MachineOptions) follow(ctx context.Context, h *host.Host, software pytho
 		reached = slices.Concat(f.job.Uses, f.job.Reaches)
 	}
 	packages := required(py.Catalog, o.Require)
+	for _, p := range packages {
+		f.statements = append(f.statements, "import "+p.Module)
+	}
 	if !slices.ContainsFunc(reached, python.IsFramework) {
 		packages = append(packages, python.Suspect(ctx, py.Catalog, software)...)
 	}
