@@ -1,0 +1,246 @@
+package pyimports
+
+import (
+	"slices"
+	"strings"
+
+	"envcheck/probe/internal/pysyntax"
+)
+
+// class is a Python class.
+type class struct {
+	scope
+	name   string
+	module *module
+	// ancestors is the order in which attributes are looked for, after the class itself.
+	ancestors []*class
+	// opaque is set where a base or a metaclass is not known.
+	opaque bool
+	// construct is the model of a built-in type.
+	construct func(r *reader, a arguments) value
+}
+
+// instance is an object of a class whose source is read.
+type instance struct {
+	scope
+	class *class
+	// wraps is the string that it is, if its class derives from str.
+	wraps value
+	// wild is set once code that is not read may have changed it.
+	wild bool
+}
+
+// ancestor is super().
+type ancestor struct {
+	after *class
+	self  value
+}
+
+func (r *reader) class(n *pysyntax.Node) value {
+	c := &class{name: n.Text, module: r.frame.module, opaque: n.Kids[1].Text != ""}
+	c.scope = scope{parent: r.enclosing(), born: r.clock, lasting: true, isClass: true}
+	if c.opaque { // its bases and its body may use type parameters
+		return c
+	}
+	a := r.arguments(n.Kids[1].Kids)
+	c.opaque = a.vague || slices.ContainsFunc(a.keywords, func(k keyword) bool { return k.value != harmless{} })
+	for _, v := range a.list {
+		base, ok := v.(*class)
+		if c.opaque = c.opaque || !ok || base.opaque; !ok {
+			continue
+		}
+		for _, next := range append([]*class{base}, base.ancestors...) {
+			c.ancestors = append(slices.DeleteFunc(c.ancestors, func(other *class) bool { return other == next }), next)
+		}
+	}
+	if len(c.ancestors) > maxAncestors {
+		c.ancestors, c.opaque = nil, true
+	}
+	if c.module.standard {
+		c.opaque = c.opaque || !r.isException(c)
+		return c
+	}
+	since := r.since
+	if r.push(&frame{module: c.module, function: r.frame.function, scope: &c.scope, line: n.Line}) {
+		defer r.settle(since)
+		defer r.pop()
+		r.block(n.Kids[2].Kids)
+	}
+	for _, b := range c.vars {
+		if f, ok := b.value.(*function); ok && f.owner == nil {
+			f.owner = c
+		}
+	}
+	return c
+}
+
+func (r *reader) isException(c *class) bool {
+	return c.derives(r.exceptionClass("BaseException")) == yes
+}
+
+func (c *class) derives(base *class) truth {
+	switch {
+	case c == base || slices.Contains(c.ancestors, base):
+		return yes
+	case c.opaque || base.opaque:
+		return maybe
+	}
+	return no
+}
+
+// isSubclass is issubclass, for a class or a tuple of them.
+func (r *reader) isSubclass(c *class, of value) truth {
+	switch of := of.(type) {
+	case *class:
+		return c.derives(of)
+	case *sequence:
+		found := sure(of.exact()).not() / 2
+		for _, item := range of.items {
+			if base, ok := item.(*class); ok {
+				found = max(found, c.derives(base))
+			} else {
+				found = max(found, maybe)
+			}
+		}
+		return found
+	}
+	return maybe
+}
+
+// find returns an attribute from the first of some classes that has it.
+func find(classes []*class, name string) (binding, bool) {
+	for _, c := range classes {
+		if b, found := c.vars[name]; found {
+			return b, true
+		}
+	}
+	return binding{}, false
+}
+
+func (c *class) find(name string) (binding, bool) {
+	if b, found := c.vars[name]; found {
+		return b, true
+	}
+	return find(c.ancestors, name)
+}
+
+func (r *reader) instantiate(c *class, a arguments) value {
+	if c.construct != nil && !a.vague {
+		return c.construct(r, a)
+	}
+	if r.isException(c) {
+		message, _ := r.describe(a.at(0, "", ""))
+		return &exception{class: c, message: message, module: a.at(2, "name", none{})}
+	}
+	self := &instance{class: c, scope: scope{born: r.clock, lasting: true}}
+	for _, name := range []string{"__new__", "__setattr__", "__getattribute__"} {
+		if _, custom := c.find(name); custom || c.opaque || c.module == nil {
+			return r.passOver(a)
+		}
+	}
+	for _, base := range c.ancestors {
+		if text, ok := a.text(0); ok && base.module == nil && base.name == "str" {
+			self.wraps = text
+		} else if base.module == nil && base.name == "module" {
+			self.lasting = false // its tables are filled as it is made
+			r.bind(&self.scope, "__name__", a.get(0))
+		} else if base.module == nil && base.name != "object" {
+			return r.passOver(a)
+		}
+	}
+	if initialise := r.special(self, "__init__"); initialise != (none{}) {
+		if _, ok := initialise.(*method); !ok {
+			self.wild = true
+		}
+		r.call(initialise, a)
+	}
+	return self
+}
+
+// special returns a method as Python's operators look for it, or none.
+func (r *reader) special(self *instance, name string) value {
+	if b, found := self.class.find(name); found {
+		return r.bound(b, self, self.class)
+	}
+	return none{}
+}
+
+func (r *reader) callMethod(self *instance, name string, list ...value) (result value, has bool) {
+	m := r.special(self, name)
+	if m == (none{}) {
+		return nil, false
+	}
+	return r.call(m, positional(list...)), true
+}
+
+// bound returns a class's attribute as an instance sees it, or with no self as the class does.
+func (r *reader) bound(b binding, self value, c *class) value {
+	switch v := b.value.(type) {
+	case *function:
+		switch {
+		case b.maybe:
+		case v.wrapper == "classmethod":
+			return &method{v, c}
+		case c.opaque && v.wrapper != "staticmethod":
+		case v.wrapper == "property" && self != nil:
+			return r.callFunction(v, positional(self))
+		case v.wrapper == "staticmethod" || v.wrapper == "" && self == nil:
+			return v
+		case v.wrapper == "":
+			return &method{v, self}
+		}
+	case string, *sequence, *dict, *class, *native, release: // None, a flag or a count is often state, which unread code sets
+		if !c.opaque && !b.maybe {
+			return v
+		}
+	}
+	r.escape(self) // it may be a method that is not known
+	return nil
+}
+
+func (r *reader) instanceAttribute(self *instance, name string) value {
+	switch name {
+	case "__dict__":
+		return names{&self.scope}
+	case "__class__":
+		return self.class
+	}
+	inClass, declared := self.class.find(name)
+	if own, found := self.vars[name]; found {
+		if own.maybe || self.wild && name != "__name__" {
+			return r.slip()
+		}
+		return own.value
+	}
+	if _, isMethod := inClass.value.(*function); declared && (isMethod || !self.wild && !self.open) {
+		return r.bound(inClass, self, self.class)
+	}
+	switch {
+	case self.wild || self.open || strings.HasPrefix(name, "__"):
+		return r.slip()
+	case self.wraps != nil:
+		return r.attribute(self.wraps, name)
+	}
+	if result, has := r.callMethod(self, "__getattr__", name); has {
+		return result
+	}
+	return r.raise(r.exception("AttributeError", "'"+self.class.name+"' object has no attribute '"+name+"'"))
+}
+
+func (r *reader) inherited(s ancestor, name string) value {
+	var c *class
+	switch self := s.self.(type) {
+	case *instance:
+		c = self.class
+	default:
+		return r.slip()
+	}
+	if b, found := find(c.ancestors[slices.Index(c.ancestors, s.after)+1:], name); found {
+		return r.bound(b, s.self, c)
+	}
+	if name == "__init__" {
+		return harmless{}
+	}
+	r.escape(s.self)
+	return r.slip()
+}

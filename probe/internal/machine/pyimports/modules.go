@@ -1,0 +1,212 @@
+package pyimports
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"envcheck/probe/internal/pysyntax"
+)
+
+// module is a Python module.
+type module struct {
+	scope
+	name  string
+	place place
+	file  *source
+	files *files
+	// own is set for the job's own files, and standard for Python's. Of an opaque module only vars is known.
+	own, standard, opaque bool
+	// reading is set until its last line has been read.
+	reading bool
+	// defers is set where its annotations are not evaluated.
+	defers       bool
+	hasFunctions bool
+	// rebound holds the names that its functions assign to.
+	rebound map[string]bool
+	// starred holds the modules of which it imports every name.
+	starred []*module
+	lazy    laziness
+	// writesNames says whether its functions bind its names indirectly, once that is known.
+	writesNames *bool
+}
+
+// value avoids a nil pointer in an interface.
+func (m *module) value() value {
+	if m == nil {
+		return nil
+	}
+	return m
+}
+
+func topOf(dotted string) string {
+	top, _, _ := strings.Cut(dotted, ".")
+	return top
+}
+
+func (m *module) top() string { return topOf(m.name) }
+
+func cutLeaf(dotted string) (parent, leaf string) {
+	i := strings.LastIndexByte(dotted, '.')
+	return dotted[:max(i, 0)], dotted[i+1:]
+}
+
+// packageName is what its relative imports start from.
+func (m *module) packageName() (string, bool) {
+	name, ok := m.vars["__package__"].value.(string)
+	return name, ok && name != ""
+}
+
+// source returns its text, or nil.
+func (m *module) source() []byte {
+	if m.file == nil {
+		return nil
+	}
+	if m.file.text == nil {
+		m.file.text, _ = m.files.read(m.file.path, nil) // it was read once; a failure now leaves its functions unknown
+	}
+	return m.file.text
+}
+
+func (r *reader) newModule(name string, at place) *module {
+	m := &module{name: name, place: at, files: r.files, opaque: at.kind != sourceModule && at.kind != namespacePackage}
+	m.scope = scope{vars: map[string]binding{}, born: r.clock, lasting: true}
+	parent, _ := cutLeaf(name)
+	for _, dunder := range []string{"__doc__", "__loader__", "__cached__", "__annotations__", "__spec__", "__file__"} {
+		m.vars[dunder] = binding{}
+	}
+	if at.folders != nil {
+		parent, m.vars["__path__"] = name, binding{value: r.texts(at.folders)}
+	}
+	if at.kind == namespacePackage {
+		m.vars["__file__"] = binding{value: none{}}
+	} else if at.path != "" {
+		m.vars["__file__"] = binding{value: at.path}
+	}
+	m.vars["__name__"], m.vars["__package__"] = binding{value: name}, binding{value: parent}
+	return m
+}
+
+// run reads a module's statements.
+func (r *reader) run(m *module) {
+	if m.file.err != nil {
+		m.opaque = true
+		r.unreadable(m)
+		return
+	}
+	tree := m.file.tree
+	m.hasFunctions = len(tree.Funcs) > 0
+	for _, name := range tree.Rebound {
+		if m.rebound == nil {
+			m.rebound = map[string]bool{}
+		}
+		m.rebound[name] = true
+	}
+	since, guard, outer, handling, fuel := r.since, r.guard, r.outerCatchers, r.handling, r.fuel
+	if r.count++; r.count > maxModules {
+		panic(stop("it imports more modules than the limit"))
+	}
+	if !r.push(&frame{module: m, scope: &m.scope}) {
+		m.opaque = true
+		return
+	}
+	r.guard, r.outerCatchers, r.handling, r.fuel, m.reading = nil, len(r.catchers), nil, maxModuleSteps, true
+	defer func() {
+		r.pop()
+		r.since, r.guard, r.outerCatchers, r.handling, r.fuel, m.reading = since, guard, outer, handling, fuel, false
+		if r.exited {
+			r.doubt()
+		}
+	}()
+	if end, _ := r.contain(func() flow { return r.block(tree.Body) }); end != onward {
+		m.open = true
+	}
+}
+
+// mayGain reports whether code that was not read may have given a module some name.
+func (m *module) mayGain(r *reader, name string) bool {
+	if strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") && name != "__version__" && r.frame.module != m {
+		return true
+	}
+	if all, ok := m.vars["__all__"].value.(*sequence); ok && slices.Contains(all.items, value(name)) {
+		return true // compiled code may set it
+	}
+	for _, other := range m.starred {
+		if _, has := other.vars[name]; has || other.reading || other.isLazy() {
+			return true
+		}
+	}
+	if m.writesNames == nil {
+		writes := m.hasFunctions && slices.ContainsFunc(m.file.tree.Funcs, m.bindsIndirectly)
+		m.writesNames = &writes
+	}
+	if *m.writesNames && !m.open || m.rebound[name] {
+		return true
+	}
+	stub := m.place.path + "i"
+	return m.file != nil && r.files.has(path.Dir(stub), path.Base(stub), 0) && declares(r.wholeText(stub), name)
+}
+
+func (m *module) bindsIndirectly(f *pysyntax.Func) bool {
+	text := m.source()
+	if f.End > len(text) {
+		return true
+	}
+	return f.Name != "__getattr__" && f.Name != "__dir__" && slices.ContainsFunc(
+		[]string{"globals()[", "globals().update", "globals().setdefault", "= globals()", ", globals())", "sys.modules[__name__]", "__all__.append"},
+		func(mark string) bool { return bytes.Contains(text[f.Start:f.End], []byte(mark)) })
+}
+
+// sourceOfName returns the module from which an import in this one would bind a name, or "".
+func (m *module) sourceOfName(name string) string {
+	if m.file == nil || m.file.tree == nil {
+		return ""
+	}
+	for _, n := range m.file.tree.Imports {
+		for _, alias := range n.Kids {
+			switch {
+			case boundName(&alias) != name:
+			case n.Kind == pysyntax.Import:
+				return alias.Text
+			default:
+				return m.absolute(n.Text)
+			}
+		}
+	}
+	return ""
+}
+
+func boundName(alias *pysyntax.Node) string {
+	if len(alias.Kids) > 0 {
+		return alias.Kids[0].Text
+	}
+	return topOf(alias.Text)
+}
+
+// absolute resolves the leading dots of a name that a module imports. It returns "" where they lead nowhere.
+func (m *module) absolute(name string) string {
+	base, _ := m.packageName()
+	return resolve(name, base)
+}
+
+func resolve(name, base string) string {
+	rest := strings.TrimLeft(name, ".")
+	if rest == name {
+		return name
+	}
+	for range len(name) - len(rest) - 1 {
+		base, _ = cutLeaf(base)
+	}
+	if base == "" || rest == "" {
+		return base
+	}
+	return base + "." + rest
+}
+
+// readAhead starts on the files that some statements, which are about to be read, import.
+func (r *reader) readAhead(statements []pysyntax.Node) {
+	if m := r.frame.module; len(statements) > 1 && r.frame.function == nil && !r.inDoubt() && m.place.path != "" {
+		r.files.expect(statements, path.Dir(m.place.path), r.startingPath)
+	}
+}

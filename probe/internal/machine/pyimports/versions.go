@@ -1,0 +1,303 @@
+package pyimports
+
+import (
+	"slices"
+	"strings"
+
+	"envcheck/internal/version"
+	"envcheck/probe/internal/machine/python"
+	"envcheck/probe/internal/pkgspec"
+	"envcheck/probe/internal/pysyntax"
+)
+
+// These model the ways to learn and compare versions that packages build their guards from: importlib.metadata,
+// packaging and the copies of it that they carry, pkg_resources, and distutils.
+
+// release is a parsed version. A loose one follows no standard.
+type release struct {
+	text  string
+	loose bool
+}
+
+// specifier is a PEP 440 range.
+type specifier string
+
+func (r *reader) parseRelease(a arguments) value {
+	text, ok := a.text(0)
+	if !ok || len(text) > maxMatched || !version.IsPEP440(text) {
+		return r.slip()
+	}
+	return release{text: text}
+}
+
+func (r *reader) parseLoose(a arguments) value {
+	if text, ok := a.text(0); ok && len(text) <= maxMatched && version.Numeric(text) != "" {
+		return release{text, true}
+	}
+	return r.slip()
+}
+
+// asRelease also takes a str that compares as a version, as torch.__version__ does, and what that compares with.
+func asRelease(v value) (parsed release, compares, ok bool) {
+	switch v := v.(type) {
+	case release:
+		return v, true, true
+	case *instance:
+		text, ok := v.wraps.(string)
+		return release{text: text}, true, ok && strings.HasSuffix(v.class.name, "Version") && version.IsPEP440(text)
+	case string:
+		return release{text: v}, false, len(v) <= maxMatched && version.IsPEP440(v)
+	}
+	return release{}, false, false
+}
+
+func (r *reader) orderReleases(a, b value) (int, bool) {
+	left, leftCompares, leftOK := asRelease(a)
+	right, rightCompares, rightOK := asRelease(b)
+	_, isParsed := a.(release)
+	if !leftOK || !rightOK || !leftCompares && !rightCompares || isParsed && !rightCompares && !left.loose {
+		return 0, false
+	}
+	r.consult("")
+	r.spend(20)
+	if !left.loose && !right.loose {
+		return version.ComparePEP440(left.text, right.text), true
+	}
+	order := version.Compare(left.text, right.text)
+	if order == 0 && version.IsNumber(left.text) && version.IsNumber(right.text) {
+		return slices.Compare(version.Fields(left.text), version.Fields(right.text)), true
+	}
+	return order, order != 0
+}
+
+func (r *reader) releaseAttribute(v release, name string) value {
+	fields := version.Fields(v.text)
+	if v.loose || len(fields) == 0 || strings.Contains(v.text, "!") {
+		return nil
+	}
+	public, _, _ := strings.Cut(v.text, "+")
+	switch at := slices.Index([]string{"major", "minor", "micro"}, name); {
+	case at >= 0:
+		return append(fields, 0, 0)[at]
+	case name == "release":
+		numbers := r.tuple()
+		for _, field := range fields {
+			numbers.add(field)
+		}
+		return numbers
+	case name == "base_version":
+		return version.Numeric(v.text)
+	case name == "public":
+		return public
+	case (name == "is_prerelease" || name == "is_devrelease" || name == "is_postrelease") && version.IsNumber(public):
+		return false
+	}
+	return nil
+}
+
+// allows is SpecifierSet.contains.
+func (r *reader) allows(s specifier, v, prereleases value) truth {
+	parsed, _, ok := asRelease(v)
+	if !ok || prereleases != true && version.IsPreRelease(parsed.text) || strings.Contains(string(s), "+") {
+		return maybe
+	}
+	r.consult("")
+	r.spend(40)
+	public, _, _ := strings.Cut(parsed.text, "+")
+	return sure(s == "" || version.Satisfies(public, string(s)))
+}
+
+func rangeOf(needed pkgspec.Requirement) specifier {
+	if needed.Version == "" {
+		return specifier(needed.Range)
+	}
+	return specifier(strings.TrimSuffix("=="+needed.Version+"+"+needed.Local, "+"))
+}
+
+func (r *reader) specifierSet(s specifier) value {
+	if s == "" {
+		return nil // it is false, which a record cannot be, and allows all
+	}
+	return &record{model: s, fields: map[string]value{"contains": &native{"contains", func(r *reader, a arguments) value {
+		return r.allows(s, a.get(0), a.at(1, "prereleases", nil)).value()
+	}}}}
+}
+
+func (r *reader) parseSpecifier(a arguments) value {
+	text, ok := a.text(0)
+	if needed, err := pkgspec.Parse("x" + text); ok && err == nil && strings.IndexAny(text, "<>=!~") == 0 {
+		return r.specifierSet(rangeOf(needed))
+	}
+	return r.slip()
+}
+
+func (r *reader) parseRequirement(a arguments) value {
+	text, ok := a.text(0)
+	needed, err := pkgspec.Parse(text)
+	if !ok || err != nil || needed.URL != "" {
+		return r.slip()
+	}
+	name, _ := pkgspec.CutName(strings.TrimSpace(text))
+	fields := map[string]value{"name": name, "specifier": r.specifierSet(rangeOf(needed)), "extras": r.texts(needed.Extras)}
+	if rangeOf(needed) == "" {
+		fields["specifier"] = &instance{class: &class{name: "SpecifierSet", scope: scope{vars: map[string]binding{
+			"contains": {value: &native{"contains", func(r *reader, a arguments) value { return r.allows("", a.get(0), a.at(1, "prereleases", nil)).value() }}},
+			"__bool__": {value: &native{"__bool__", func(*reader, arguments) value { return false }}},
+		}}}}
+	}
+	if needed.Marker == "" {
+		fields["marker"] = none{}
+	}
+	return &record{fields: fields}
+}
+
+// distribution finds a package's metadata, or raises the exception that a module has for its absence.
+func (r *reader) distribution(m *module, exceptionName string, name value) *python.Distribution {
+	text, ok := asText(name)
+	if !ok {
+		r.slip()
+		return nil
+	}
+	r.consult(text)
+	d := r.py.Catalog.Find(text)
+	missing, isKnown := m.vars[exceptionName].value.(*class)
+	switch {
+	case d != nil && !d.Rival && d.Version() != "":
+		return d
+	case d != nil || !isKnown || r.hiddenPath[""] || r.hasOtherMetadata(text):
+		r.slip()
+	default:
+		e := &exception{class: missing, message: "No package metadata was found for " + text, module: text}
+		if r.blame(e, guardFault, "asks for its version"); e.fault != nil {
+			e.fault.consulted = text
+		}
+		r.raise(e)
+	}
+	return nil
+}
+
+// hasOtherMetadata reports whether a package's metadata is in a folder that has been added to sys.path.
+func (r *reader) hasOtherMetadata(name string) bool {
+	added := slices.DeleteFunc(r.searchFolders(), func(folder string) bool {
+		return slices.Contains(r.py.SearchPath, folder) || isBelow(r.py.Standard+"/lib-dynload", folder) && isBelow(folder, r.py.Standard)
+	})
+	key := strings.Join(added, ":")
+	if r.addedCatalogs[key] == nil {
+		r.addedCatalogs[key] = python.NewCatalog(r.py.Host, added, r.py.Markers)
+	}
+	return r.addedCatalogs[key].Find(name) != nil
+}
+
+func (r *reader) describeDistribution(d *python.Distribution) value {
+	if d == nil {
+		return nil
+	}
+	return &record{fields: map[string]value{
+		"version": d.Version(), "name": d.Spelling(), "parsed_version": r.parseRelease(positional(d.Version())),
+	}}
+}
+
+func metadataModels(m *module) map[string]model {
+	const missing = "PackageNotFoundError"
+	return map[string]model{
+		"version": func(r *reader, a arguments) value {
+			if d := r.distribution(m, missing, a.at(0, "distribution_name", nil)); d != nil {
+				return d.Version()
+			}
+			return nil
+		},
+		"distribution": func(r *reader, a arguments) value {
+			return r.describeDistribution(r.distribution(m, missing, a.get(0)))
+		},
+		"metadata": func(r *reader, a arguments) value {
+			d := r.distribution(m, missing, a.get(0))
+			if d == nil {
+				return nil
+			}
+			fields := r.dictOf(r.tuple(r.tuple("Name", d.Spelling()), r.tuple("Version", d.Version()), r.tuple("version", d.Version())))
+			fields.open = true
+			return fields
+		},
+		"packages_distributions": func(*reader, arguments) value { return owners{} },
+	}
+}
+
+// owners is what packages_distributions returns.
+type owners struct{}
+
+func (owners) get(r *reader, key value) (value, truth) {
+	name, ok := key.(string)
+	if !ok {
+		return nil, maybe
+	}
+	list := r.sequence(pysyntax.List)
+	for _, d := range r.py.Catalog.Owners(name) {
+		list.add(d.Spelling())
+	}
+	if len(list.items) == 0 {
+		return nil, maybe
+	}
+	return list, yes
+}
+
+func (owners) set(*reader, value, value) {}
+func (owners) remove(*reader, value)     {}
+
+func resourcesModels(m *module) map[string]model {
+	const missing = "DistributionNotFound"
+	find := func(r *reader, a arguments) (*python.Distribution, truth) {
+		text, _ := a.text(0)
+		needed, err := pkgspec.Parse(text)
+		if err != nil || len(a.list) != 1 || needed.Extras != nil || needed.Marker != "" {
+			return nil, maybe
+		}
+		name, _ := pkgspec.CutName(text)
+		d := r.distribution(m, missing, name)
+		if d == nil {
+			return nil, maybe
+		}
+		fits := r.allows(rangeOf(needed), d.Version(), true)
+		if conflict, ok := m.vars["VersionConflict"].value.(*class); ok && fits == no {
+			r.raise(r.blame(&exception{class: conflict, message: "(" + name + " " + d.Version() + ", " + text + ")"}, guardFault, "requires "+text))
+		}
+		return d, fits
+	}
+	return map[string]model{
+		"parse_version": (*reader).parseRelease,
+		"get_distribution": func(r *reader, a arguments) value {
+			if d, fits := find(r, a); fits == yes {
+				return r.describeDistribution(d)
+			}
+			return r.slip()
+		},
+		"require": func(r *reader, a arguments) value {
+			if d, fits := find(r, a); fits == yes && r.hasAllItNeeds(d) {
+				found := r.sequence(pysyntax.List, r.describeDistribution(d))
+				found.open = true
+				return found
+			}
+			return r.slip()
+		},
+	}
+}
+
+// hasAllItNeeds reports whether every requirement of a package is met, and every one of theirs.
+func (r *reader) hasAllItNeeds(d *python.Distribution) bool {
+	for queue, i := []*python.Distribution{d}, 0; i < len(queue); i++ {
+		for _, needed := range queue[i].Requires() {
+			next := r.py.Catalog.Find(needed.Name)
+			if next == nil || needed.Extras != nil && len(next.Requires(needed.Extras...)) > len(next.Requires()) && !r.hasExtras(next, needed.Extras) ||
+				r.allows(rangeOf(needed), next.Version(), true) != yes {
+				return false
+			}
+			if !slices.Contains(queue, next) {
+				queue = append(queue, next)
+			}
+		}
+	}
+	return true
+}
+
+func (r *reader) hasExtras(d *python.Distribution, extras []string) bool {
+	return !slices.ContainsFunc(d.Requires(extras...), func(needed pkgspec.Requirement) bool { return r.py.Catalog.Find(needed.Name) == nil })
+}
