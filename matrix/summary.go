@@ -76,6 +76,14 @@ func summary(stack *resolve.Stack) []finding.StackRow {
 // shortCommand keeps a long command from crowding the other rows.
 func shortCommand(command string) string {
 	const most = 32
+	if words := strings.Fields(command); len(command) > most {
+		for i, word := range words {
+			if strings.HasPrefix(word, "/") || strings.HasPrefix(word, "~/") {
+				words[i] = path.Base(word)
+			}
+		}
+		command = strings.Join(words, " ")
+	}
 	if runes := []rune(command); len(runes) > most {
 		return string(runes[:most-3]) + "..."
 	}

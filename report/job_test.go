@@ -37,3 +37,10 @@ func TestTheLastLineOffersAJob(t *testing.T) {
 		}
 	}
 }
+
+func TestAShortCommandFollowsFixOnItsLine(t *testing.T) {
+	r := finding.Report{Findings: []finding.Finding{{Severity: finding.Error, Fix: "$ pip install 'a<2'"}}}
+	if got := render(t, r, Options{Format: Text}); !strings.Contains(got, "\n  Fix: pip install 'a<2'\n") {
+		t.Errorf("got %q", got)
+	}
+}

@@ -53,7 +53,12 @@ func textDetails(p *page, f finding.Finding, windows, verbose bool) {
 	}
 	if f.Fix != "" {
 		opening, steps := fixSteps(f.Fix)
-		p.paragraph(2, green, "Fix:", opening)
+		if opening == "" && len(steps) == 1 && len("  Fix: "+printable(steps[0].text)) <= pageWidth {
+			p.add("  " + p.paint(green, "Fix:") + " " + p.paint(bold, printable(steps[0].text)))
+			steps = nil
+		} else {
+			p.paragraph(2, green, "Fix:", opening)
+		}
 		for _, step := range steps {
 			if step.isCommand {
 				p.command(6, step.text, windows)
