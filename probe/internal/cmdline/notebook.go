@@ -92,7 +92,7 @@ func readCell(lines []string) (python string, err error) {
 	for i, line := range lines {
 		magic, isCellMagic := strings.CutPrefix(strings.TrimSpace(line), "%%")
 		name, _, _ := strings.Cut(magic, " ")
-		ok := true
+		var ok bool
 		switch {
 		case !isCellMagic:
 			lines[i], ok = withoutMagic(line)
