@@ -185,11 +185,11 @@ func TestAPlanCuresBuildsAndImportsTogether(t *testing.T) {
 func TestAnImportFaultConfirmsItsMessage(t *testing.T) {
 	m := loaded(t)
 	missing := func(name string) importFault {
-		return importFault{Kind: env.MissingModule, Module: name, Error: "ModuleNotFoundError: No module named '" + name + "'"}
+		return importFault{Kind: env.MissingModule, Module: name, Error: "ModuleNotFoundError: No module named '" + name + "'\nTry again."}
 	}
 	e, _ := installedScenario(t, m, "six==1", using("six"), missing("other"), missing("torch"))
 	for _, signature := range []string{"framework-absent", "exception"} {
-		x, err := m.Explain([]env.Sighting{{Signature: signature, Text: missing("torch").Error, Count: 1}}, e)
+		x, err := m.Explain([]env.Sighting{{Signature: signature, Text: "ModuleNotFoundError: No module named 'torch'", Count: 1}}, e)
 		if err != nil || len(x.Causes) == 0 || !x.Causes[0].Confirmed || x.Causes[0].Subject != "torch" {
 			t.Errorf("%s: got %+v, %v", signature, x.Causes, err)
 		}

@@ -59,7 +59,8 @@ func (w weigher) weigh(e seen, into *verdicts) {
 func (w weigher) predicting(e seen) []finding.Finding {
 	var found []finding.Finding
 	for _, fault := range w.stack.Env.ImportFaults {
-		_, message, _ := strings.Cut(fault.Error, ": ")
+		line, _, _ := strings.Cut(fault.Error, "\n")
+		_, message, _ := strings.Cut(line, ": ")
 		message, _, _ = strings.Cut(message, " (") // a path, which differs between machines
 		if message == "" || !strings.Contains(e.Text+"\n"+e.Context, message) {
 			continue
@@ -71,7 +72,7 @@ func (w weigher) predicting(e seen) []finding.Finding {
 			place = fmt.Sprintf("%s:%d", last.File, last.Line)
 		}
 		for _, f := range w.report.Findings {
-			if f.Symptom == fault.Error || slices.ContainsFunc(f.Evidence, func(e finding.Evidence) bool { return place != "" && e.Source == place }) {
+			if f.Symptom == line || slices.ContainsFunc(f.Evidence, func(e finding.Evidence) bool { return place != "" && e.Source == place }) {
 				found = append(found, f)
 			}
 		}

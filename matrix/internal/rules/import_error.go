@@ -75,7 +75,7 @@ func (p *Pass) reportImportFaults(describe func([]env.ImportFault) (message stri
 		message, cure := describe(group)
 		f := Finding{Cure: &cure, Finding: finding.Finding{
 			Rule: p.Rule.ID, Severity: finding.Error, Subject: subjectOfFault(first), GPUs: []string{},
-			Message: message, Evidence: p.importEvidence(group), Symptom: first.Error, Fix: cure.Advice,
+			Message: message, Evidence: p.importEvidence(group), Symptom: firstLine(first.Error), Fix: cure.Advice,
 		}}
 		if !p.stops(first) {
 			f.Severity, f.Message = finding.Warning, f.Message+cmp.Or(p.spared(first.For), "; it matters only to a job that imports "+first.For)
@@ -88,6 +88,11 @@ func (p *Pass) reportImportFaults(describe func([]env.ImportFault) (message stri
 		}
 		p.Checked, p.Findings = true, append(p.Findings, f)
 	}
+}
+
+func firstLine(message string) string {
+	line, _, _ := strings.Cut(message, "\n")
+	return line
 }
 
 // stops reports whether a fault lies in the way of the job, of a required package, or of a framework that may be used.
@@ -154,9 +159,9 @@ func (p *Pass) importEvidence(group []env.ImportFault) []finding.Evidence {
 	others := groupBy(group, func(f env.ImportFault) string { return f.Error })[1:]
 	for _, alike := range others[:min(len(others), mostOthers)] {
 		if f := alike[0]; len(f.Chain) > 0 {
-			evidence = append(evidence, line(f.Chain[len(f.Chain)-1], "fails too: "+f.Error))
+			evidence = append(evidence, line(f.Chain[len(f.Chain)-1], "fails too: "+firstLine(f.Error)))
 		} else {
-			evidence = append(evidence, finding.Evidence{Fact: "also: " + f.Error, Source: cmp.Or(f.File, "its source")})
+			evidence = append(evidence, finding.Evidence{Fact: "also: " + firstLine(f.Error), Source: cmp.Or(f.File, "its source")})
 		}
 	}
 	if len(others) > mostOthers {

@@ -41,7 +41,9 @@ func (p *Pass) isReported(u env.Unmet) bool {
 		return i.Package == u.Package && slices.ContainsFunc(i.Faults, func(f env.LoadFault) bool { return f.Kind == env.MissingLibrary })
 	}
 	return u.Found == "" && (p.requires(u.Needs) || slices.ContainsFunc(p.Env.Imports, missesLibrary)) ||
-		slices.ContainsFunc(p.Env.ImportFaults, func(f env.ImportFault) bool { return subjectOfFault(f) == u.Needs })
+		slices.ContainsFunc(p.Env.ImportFaults, func(f env.ImportFault) bool {
+			return subjectOfFault(f) == u.Needs || f.Kind == env.OtherNumPy && u.Needs == numpyName
+		})
 }
 
 // describeUnmet words the requirements on one package, or one package's on several that are absent.
