@@ -150,7 +150,8 @@ func (r *reader) member(m *module, name string) (value, truth) {
 		return nil, maybe
 	}
 	if m.isLazy() {
-		return r.lazyMember(m, name)
+		v, found := r.lazyMember(m, name)
+		return v, max(found, min(maybe, sure(bound)))
 	}
 	return r.absentMember(m, name)
 }

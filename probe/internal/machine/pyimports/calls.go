@@ -171,12 +171,12 @@ func (r *reader) callFunction(f *function, a arguments) value {
 	result := r.enter(f, d, a)
 	w.useful = w.useful || r.interest != interest
 	w.steps, w.idle = w.steps+r.steps-steps, w.idle+1
-	if result != nil && result != (none{}) {
+	if result != nil && result != (none{}) || f.Name == "__init__" {
 		w.idle = 0
-		if f.results != nil && key != nil && !r.inDoubt() {
+}
+		if result != nil && f.results != nil && key != nil && !r.inDoubt() {
 			f.results[key] = result
 		}
-	}
 	return result
 }
 

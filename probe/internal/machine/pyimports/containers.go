@@ -132,20 +132,19 @@ func (d *dict) remove(r *reader, key value) {
 
 // merge is into.update(from).
 func (r *reader) merge(into mapping, from value) {
-	exact := false
 	if d, ok := from.(*dict); ok {
 		from = r.pairs(d)
 	} else if n, ok := from.(names); ok {
 		from = r.pairs(n.snapshot(r))
 	}
-	exact = r.each(from, func(item value) bool {
+	items, exact := r.items(from)
+	for _, item := range items {
 		pair, exact := r.items(item)
 		if !exact || len(pair) != 2 {
 			pair = []value{nil, nil}
 		}
 		into.set(r, pair[0], pair[1])
-		return true
-	})
+	}
 	if d, ok := into.(*dict); ok && !exact {
 		d.open = true
 	} else if !exact {

@@ -116,12 +116,12 @@ func (r *reader) isArchived(name string) bool {
 
 // askHooks returns where a finder on sys.meta_path is sure to say that a module is.
 func (r *reader) askHooks(name string, parent *module) place {
-	var search value = none{}
-	if parent != nil {
-		search = parent.vars["__path__"].value
-	}
 	if r.askingHooks {
 		return place{}
+	}
+	var search value = none{}
+	if parent != nil {
+		search = r.texts(r.foldersOf(parent))
 	}
 	r.askingHooks = true
 	defer func() { r.askingHooks = false }()

@@ -209,9 +209,12 @@ func (r *reader) fill(m *module) {
 		}
 		r.py.Extensions.Import(m.place.path)
 		if refused, found := r.unloadable[m.place.path]; found {
-			_, message, _ := strings.Cut(refused.Error, ": ")
+			class, message, _ := strings.Cut(refused.Error, ": ")
+			if r.exceptionClass(class) == nil {
+				class = "ImportError"
+			}
 			refused.Module = m.name
-			r.raise(r.blame(r.exception("ImportError", message), refused, "imports "+m.name))
+			r.raise(r.blame(r.exception(class, message), refused, "imports "+m.name))
 		}
 	}
 }

@@ -16,7 +16,8 @@ func (r *reader) noteStatement(name, statement string) {
 	if !r.frame.module.own || r.inDoubt() || len(r.catchers) > 0 || slices.Contains(r.statements, statement) {
 		return
 	}
-	if m := r.modules[topOf(name)]; m != nil && !m.own && !m.standard && r.isInstalled(m.place.path) {
+	if m := r.modules[topOf(name)]; m != nil && !m.own && !m.standard && r.isInstalled(m.place.path) &&
+slices.Contains(r.startingPath, m.place.root) && r.modules[name] != nil && r.modules[name].name == name && r.modules[name].place.path != "" {
 		r.statements = append(r.statements, statement)
 	}
 }
