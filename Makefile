@@ -7,7 +7,7 @@ VERSION ?= $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' 2>/dev/
 COMMIT ?= $(shell git rev-parse --short HEAD 2>/dev/null)
 STAMP := -X main.commit=$(COMMIT) $(if $(VERSION),-X main.version=$(VERSION))
 
-.PHONY: build install release test test-integration test-gpu verify-kernels fuzz lint bench clean
+.PHONY: build install release test test-imports test-integration test-gpu verify-kernels fuzz lint bench clean
 
 build:
 	$(GO) build -buildvcs=false -ldflags '-s -w $(STAMP)' -o bin/envcheck ./cmd/envcheck
@@ -24,6 +24,10 @@ release:
 
 test:
 	$(GO) test ./...
+
+# Compares envcheck with Python in real conda-forge environments, which it installs with micromamba: see docs/dev/development.md.
+test-imports: build
+	$(GO) run ./test/imports $(IMPORTSFLAGS)
 
 # Runs real tools, which setup installs. TOPICS='release docker' picks folders of test/integration.
 test-integration:

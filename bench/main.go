@@ -19,7 +19,9 @@ type bench struct {
 	// python and its prefix are the environment of the live check.
 	python, prefix string
 	torchEnv       string
-	runs, imageMB  int
+	// jobEnv and jobScript are the environment and the script of the job that is followed.
+	jobEnv, jobScript string
+	runs, imageMB     int
 	// folder is an empty venv, which also takes the generated inputs.
 	folder string
 }
@@ -31,8 +33,8 @@ type group struct {
 }
 
 var groups = []group{
-	{"offline", (*bench).offline}, {"torch", (*bench).torch}, {"live", (*bench).live}, {"suggest", (*bench).suggest},
-	{"scale", (*bench).scale}, {"files", (*bench).files}, {"locks", (*bench).locks}, {"logs", (*bench).logs},
+	{"offline", (*bench).offline}, {"torch", (*bench).torch}, {"job", (*bench).job}, {"live", (*bench).live},
+	{"suggest", (*bench).suggest}, {"scale", (*bench).scale}, {"files", (*bench).files}, {"locks", (*bench).locks}, {"logs", (*bench).logs},
 	{"fleet", (*bench).fleet}, {"image", (*bench).image},
 }
 
@@ -50,6 +52,8 @@ func main() {
 	flag.StringVar(&b.envcheck, "envcheck", "bin/envcheck", "the binary to time")
 	flag.StringVar(&b.python, "python", "python3", "the interpreter to compare with, and whose environment the live check reads")
 	flag.StringVar(&b.torchEnv, "torch-env", "", "the `prefix` of a conda environment with a CUDA build of torch")
+	flag.StringVar(&b.jobEnv, "job-env", "", "the `prefix` of a venv or conda environment in which -job-script runs")
+	flag.StringVar(&b.jobScript, "job-script", "bench/testdata/job.py", "the `script` whose imports are followed, and which Python runs")
 	flag.IntVar(&b.runs, "runs", 100, "timed runs of each quick command")
 	flag.IntVar(&b.imageMB, "image-mb", 400, "the unpacked size of the generated image")
 	rows := flag.String("rows", strings.Join(names, ","), "the groups of rows to measure")

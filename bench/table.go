@@ -19,6 +19,8 @@ type row struct {
 	target float64
 	// holdsMemory applies the target to peak memory too.
 	holdsMemory bool
+	// memoryLimit is the most bytes that envcheck may hold, or 0.
+	memoryLimit int64
 	// runs lowers the number of runs.
 	runs int
 	// cold names the files and folders to drop from the page cache before each run of envcheck.
@@ -44,6 +46,9 @@ func (b *bench) compare(rows ...row) error {
 			r.baseline.name, milliseconds(theirs.median()), megabytes(theirs.peakBytes), against(ratio, r.target))
 		if r.holdsMemory && theirs.peakBytes > 0 {
 			fmt.Printf(columns, "  its memory", "", "", "", "", "", "", against(float64(ours.peakBytes)/float64(theirs.peakBytes), r.target))
+		}
+		if r.memoryLimit > 0 && ours.peakBytes > 0 {
+			fmt.Printf(columns, "  its memory", "", "", "", "the limit", "", megabytes(r.memoryLimit), against(float64(ours.peakBytes)/float64(r.memoryLimit), 1))
 		}
 	}
 	return nil

@@ -91,7 +91,7 @@ func (t *tree) nest(g grammar, leaf piece) string {
 }
 
 func (t *tree) add(p piece, body string) (use string) {
-	words := []string{"PKG", fmt.Sprintf("pkg%c", 'a'+len(t.pieces))}
+	words := []string{"PKG-INFO", "PKG-INFO", "PKG", fmt.Sprintf("pkg%c", 'a'+len(t.pieces))}
 	t.pieces, t.unsettled = append(t.pieces, p.name), t.unsettled || p.unsettled
 	isWord := func(f txtar.File) bool { return !strings.Contains(f.Name, "/") && f.Name != "use" }
 	fill := func(text string) string { return strings.NewReplacer(words...).Replace(t.choose(text)) }
