@@ -41,6 +41,7 @@ type base struct {
 	// python is as in "3.11", and site is the folder of packages below the prefix.
 	python, site string
 	records      map[string]record
+	releases     map[string][]record
 }
 
 func (o *options) script(job string) []string {
@@ -56,7 +57,7 @@ func (o *options) openBase(r recipe, name, prefix string) (*base, error) {
 	if len(parts) < 2 {
 		return nil, fmt.Errorf("base %s has no Python", name)
 	}
-	b := &base{name: name, prefix: prefix, python: parts[0] + "." + parts[1], records: records}
+	b := &base{name: name, prefix: prefix, python: parts[0] + "." + parts[1], records: records, releases: map[string][]record{}}
 	b.site = "lib/python" + b.python + "/site-packages"
 	for job, packages := range r.Jobs {
 		for pkg := range strings.FieldsSeq(packages) {
@@ -90,43 +91,47 @@ func (o *options) roll(r recipe, prefixes map[string]string, total *tally) error
 	}
 	dice, jobs := rand.New(rand.NewPCG(o.seed, 0)), slices.Sorted(maps.Keys(r.Jobs))
 	var questions []question
-	known := map[[2]string][]record{}
-	for n := range o.mixes {
+	for n := 0; len(questions) < o.mixes; n++ {
 		b, job := bases[dice.IntN(len(bases))], jobs[dice.IntN(len(jobs))]
-		names := strings.Fields(r.Jobs[job])
-		dice.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
-		q := question{
-			name: job + " in " + b.name + " with", args: o.script(job), temporary: true,
-			prefix: filepath.Join(o.store, "mixes", fmt.Sprintf("%d-%d", o.seed, n)),
+		venv := filepath.Join(o.store, "mixes", fmt.Sprintf("%d-%d", o.seed, n))
+		changes, err := o.draw(b, strings.Fields(r.Jobs[job]), venv, dice)
+		if err == nil {
+			questions = append(questions, question{name: job + " in " + b.name + " with " + changes, prefix: venv, args: o.script(job), temporary: true})
+			continue
 		}
-		names = names[:min(len(names), 1+dice.IntN(3)/2)]
-		var others []string
-		for _, name := range names {
-			if dice.IntN(12) == 0 {
-				q.name += " no " + name
-				continue
-			}
-			key := [2]string{name, b.python}
-			var err error
-			if known[key] == nil {
-				if known[key], err = releases(name, b.python); err != nil {
-					return err
-				}
-			}
-			other := near(known[key], b.records[name].Version, dice)
-			q.name += " " + name + "=" + other.Version
-			site, err := o.installAlone(other, b.site)
-			if err != nil {
-				return err
-			}
-			others = append(others, site)
+		// A channel lists some releases whose dependencies it lacks, and micromamba refuses those even with --no-deps.
+		if failures := n - len(questions); failures > 3+o.mixes/4 {
+			return fmt.Errorf("too many mixes cannot be built: %w", err)
 		}
-		if err := b.mix(q.prefix, names, others); err != nil {
-			return fmt.Errorf("%s: %w", q.name, err)
-		}
-		questions = append(questions, q)
+		fmt.Fprintln(os.Stderr, "drawing again:", err)
 	}
 	return o.score(fmt.Sprint("mixes of seed ", o.seed), questions, total)
+}
+
+// draw builds a venv with one or two of the named packages changed, and says how.
+func (o *options) draw(b *base, names []string, venv string, dice *rand.Rand) (string, error) {
+	dice.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+	names = names[:min(len(names), 1+dice.IntN(3)/2)]
+	var changes, others []string
+	for _, name := range names {
+		if dice.IntN(12) == 0 {
+			changes = append(changes, "no "+name)
+			continue
+		}
+		if b.releases[name] == nil {
+			var err error
+			if b.releases[name], err = releases(name, b.python); err != nil {
+				return "", err
+			}
+		}
+		other := near(b.releases[name], b.records[name].Version, dice)
+		site, err := o.installAlone(other, b.site)
+		if err != nil {
+			return "", err
+		}
+		changes, others = append(changes, name+"="+other.Version), append(others, site)
+	}
+	return strings.Join(changes, " and "), b.mix(venv, names, others)
 }
 
 // near draws a release, but none far older than the present one, since that fails in dull ways.
