@@ -12,7 +12,7 @@ func (p *parser) def(decorators []Node, async bool) Node {
 	p.next()
 	f.Name = p.name()
 	generic := p.typeParameters()
-	f.Start, f.Line = p.start, p.line
+	f.Start, f.Line = p.base+p.start, p.line
 	p.head(f, generic)
 	p.skipBody(f)
 	p.file.Funcs = append(p.file.Funcs, f)
@@ -48,9 +48,6 @@ func (p *parser) head(f *Func, generic bool) {
 			name := p.source[p.start:p.at]
 			p.next()
 			if isKeyword := p.word == "=" && (p.brackets > 1 || part == result); !opaque && !isKeyword && !p.used[string(name)] {
-				if p.used == nil {
-					p.used = map[string]bool{}
-				}
 				f.Uses = append(f.Uses, Use{p.keep(name), part != value})
 				p.used[f.Uses[len(f.Uses)-1].Name] = true
 			}
@@ -87,7 +84,7 @@ func (p *parser) skipBody(f *Func) {
 			at++
 		}
 		if at >= len(source) {
-			f.End, p.at = len(source), len(source)
+			f.End, p.at = p.base+len(source), len(source)
 			p.startLine()
 			return
 		}
@@ -102,7 +99,7 @@ func (p *parser) skipBody(f *Func) {
 			at = p.lineEnd(at) + 1
 			p.line++
 		case '\n':
-			f.End = at
+			f.End = p.base + at
 			var indent int
 			if indent, at = p.nextLine(at); depth > 0 {
 				continue

@@ -3,6 +3,7 @@ package pysyntax
 import (
 	"bytes"
 	"strings"
+	"sync"
 )
 
 // MaxDepth is how deep brackets and blocks may nest. Python's own limits are 200 and 100.
@@ -24,8 +25,9 @@ const (
 
 type parser struct {
 	source []byte
-	at     int
-	line   int32
+	// base is the offset of source in the file.
+	base, at int
+	line     int32
 	// indent is that of the logical line which the token is on, and -1 at the end.
 	indent          int
 	brackets, depth int
@@ -38,21 +40,26 @@ type parser struct {
 	file    *File
 	yields  bool
 	used    map[string]bool
-	texts   strings.Builder
+	texts   *strings.Builder
 	pending []Node
 	spare   []Node
 }
 
-func newParser(source []byte, at int, line int32) *parser {
-	if at == 0 {
-		at = len(source) - len(bytes.TrimPrefix(source, []byte("\ufeff")))
-	}
-	return &parser{source: source, at: at, line: line, file: &File{}}
+// parsers keeps their working memory.
+var parsers = sync.Pool{New: func() any { return &parser{used: map[string]bool{}} }}
+
+func newParser(source []byte, line int32) *parser {
+	p := parsers.Get().(*parser)
+	clear(p.used)
+	*p = parser{source: source, line: line, file: &File{}, used: p.used, texts: p.texts, pending: p.pending[:0], spare: p.spare}
+	return p
 }
 
 func (p *parser) fail(cause string) { panic(&Error{p.line, cause}) }
 
-func (p *parser) recover(err *error) {
+// finish turns a failure into an error.
+func (p *parser) finish(err *error) {
+	defer parsers.Put(p)
 	switch failure := recover().(type) {
 	case nil:
 	case *Error:
@@ -64,10 +71,9 @@ func (p *parser) recover(err *error) {
 
 // keep copies text out of the source, many pieces to one allocation.
 func (p *parser) keep(text []byte) string {
-	if p.texts.Cap()-p.texts.Len() < len(text) {
-		size := min(2*p.texts.Cap()+256, 4096)
-		p.texts = strings.Builder{}
-		p.texts.Grow(max(size, len(text)))
+	if p.texts == nil || p.texts.Cap()-p.texts.Len() < len(text) {
+		p.texts = &strings.Builder{}
+		p.texts.Grow(max(16<<10, len(text)))
 	}
 	from := p.texts.Len()
 	p.texts.Write(text)
@@ -267,7 +273,7 @@ func (p *parser) link(length *int) {
 func (p *parser) collect(mark int) []Node {
 	count := len(p.pending) - mark
 	if count > len(p.spare) {
-		p.spare = make([]Node, max(count, 32))
+		p.spare = make([]Node, max(count, 512))
 	}
 	kids := p.spare[:count:count]
 	copy(kids, p.pending[mark:])

@@ -4,7 +4,10 @@
 // It accepts more than Python does: it is no judge of syntax.
 package pysyntax
 
-import "fmt"
+import (
+	"bytes"
+	"fmt"
+)
 
 // Kind is what a Node stands for. The comments give its Text and then its Kids.
 type Kind uint8
@@ -86,6 +89,8 @@ type File struct {
 	Imports []Node
 	// Funcs holds each Def outside functions.
 	Funcs []*Func
+	// Names is about how many names it binds.
+	Names int
 }
 
 // Func is a def or a lambda.
@@ -126,32 +131,38 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cau
 
 // Parse reads a module. The result keeps no reference to source.
 func Parse(source []byte) (file *File, err error) {
-	p := newParser(source, 0, 1)
-	defer p.recover(&err)
+	p := newParser(source, 1)
+	defer p.finish(&err)
+	p.at = len(source) - len(bytes.TrimPrefix(source, []byte("\ufeff")))
 	p.startLine()
 	body := p.statements(p.indent)
 	if p.kind != endOfFile {
 		p.fail("the indentation is wrong")
 	}
 	p.file.Body = body
+	for i := range body {
+		if p.file.Names++; body[i].Kind == From {
+			p.file.Names += len(body[i].Kids) - 1
+		}
+	}
 	return p.file, nil
 }
 
-// Parse returns the parameters and the body, and keeps them. source must return what the File was parsed from.
-func (f *Func) Parse(source func() []byte) (*Definition, error) {
+// Source returns a part of the text that a File was parsed from, or nil. It may reuse the memory on its next call.
+type Source func(start, end int) []byte
+
+// Parse returns the parameters and the body, and keeps them.
+func (f *Func) Parse(source Source) (*Definition, error) {
 	if f.definition == nil && f.err == nil {
-		f.definition, f.err = f.parse(source())
+		f.definition, f.err = f.parse(source(f.Start, f.End))
 	}
 	return f.definition, f.err
 }
 
 func (f *Func) parse(source []byte) (d *Definition, err error) {
-	if f.End > len(source) {
-		return nil, &Error{f.Line, "the file has changed"}
-	}
-	p := newParser(source[:f.End], f.Start, f.Line)
-	defer p.recover(&err)
-	p.indent = f.indent
+	p := newParser(source, f.Line)
+	defer p.finish(&err)
+	p.indent, p.base = f.indent, f.Start
 	p.next()
 	p.expect("(")
 	parameters := p.parameters(")")
@@ -164,7 +175,7 @@ func (f *Func) parse(source []byte) (d *Definition, err error) {
 }
 
 // Walk visits nodes and all that is below them, the bodies of functions too.
-func Walk(nodes []Node, source func() []byte, visit func(*Node)) {
+func Walk(nodes []Node, source Source, visit func(*Node)) {
 	for i := range nodes {
 		n := &nodes[i]
 		visit(n)

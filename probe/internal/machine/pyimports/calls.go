@@ -33,7 +33,7 @@ type method struct {
 // worth is what reading a function has brought so far.
 type worth struct {
 	useful bool
-	// idle counts the calls in a row that gave nothing, and steps all that the calls took.
+	// idle counts the calls in a row that gave nothing, and steps what the calls took since the last useful one.
 	idle, steps int
 }
 
@@ -45,7 +45,7 @@ func (r *reader) define(n *pysyntax.Node) value {
 	}
 	f := &function{Func: n.Func, module: r.frame.module, scope: r.enclosing(), home: r.frame.scope}
 	if r.frame.function != nil || r.frame.loops > 0 { // the names in its defaults will soon change
-		if d, err := f.Parse(f.module.source); err == nil {
+		if d, err := f.Parse(f.module.span); err == nil {
 			r.evalDefaults(f, d)
 		}
 	}
@@ -135,8 +135,10 @@ func (r *reader) isWorthReading(f *function, w *worth) bool {
 	switch {
 	case r.fuel <= 0 || f.module.standard && f.Name != "__getattr__" || r.inDoubt() && r.doubtfulCalls >= maxDoubtfulCalls:
 		return false
-	case w.useful || f.module.own:
+	case f.module.own:
 		return true
+	case w.useful:
+		return w.steps < maxIdleSteps*10
 	}
 	return w.idle < maxIdleCalls && w.steps < maxIdleSteps
 }
@@ -163,20 +165,21 @@ func (r *reader) callFunction(f *function, a arguments) value {
 	if !r.isWorthReading(f, w) {
 		return r.passOver(a)
 	}
-	d, err := f.Parse(f.module.source)
+	d, err := f.Parse(f.module.span)
 	if err != nil || d.Suspends {
 		return r.passOver(a)
 	}
 	interest, steps := r.interest, r.steps
 	result := r.enter(f, d, a)
-	w.useful = w.useful || r.interest != interest
-	w.steps, w.idle = w.steps+r.steps-steps, w.idle+1
+	if w.steps, w.idle = w.steps+r.steps-steps, w.idle+1; r.interest != interest {
+		*w = worth{useful: true}
+	}
 	if result != nil && result != (none{}) || f.Name == "__init__" {
 		w.idle = 0
-}
-		if result != nil && f.results != nil && key != nil && !r.inDoubt() {
-			f.results[key] = result
-		}
+	}
+	if result != nil && f.results != nil && key != nil && !r.inDoubt() {
+		f.results[key] = result
+	}
 	return result
 }
 

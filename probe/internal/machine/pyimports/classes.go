@@ -38,7 +38,7 @@ type ancestor struct {
 
 func (r *reader) class(n *pysyntax.Node) value {
 	c := &class{name: n.Text, module: r.frame.module, opaque: n.Kids[1].Text != ""}
-	c.scope = scope{parent: r.enclosing(), born: r.clock, lasting: true, isClass: true}
+	c.scope = scope{vars: make(map[string]binding, len(n.Kids[2].Kids)), parent: r.enclosing(), born: r.clock, lasting: true, isClass: true}
 	if c.opaque { // its bases and its body may use type parameters
 		return c
 	}

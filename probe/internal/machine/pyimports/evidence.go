@@ -6,7 +6,6 @@ import (
 	"iter"
 	"path"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"envcheck/internal/parallel"
@@ -80,18 +79,7 @@ func patches(text []byte, dotted, name string) bool {
 
 // compiledSources returns the compiled modules from which a module takes all names, by itself or through others.
 func (m *module) compiledSources() []*module {
-	var found []*module
-	for queue, i := []*module{m}, 0; i < len(queue); i++ {
-		for _, next := range queue[i].starred {
-			if !slices.Contains(queue, next) {
-				queue = append(queue, next)
-				if next.place.kind == compiledModule {
-					found = append(found, next)
-				}
-			}
-		}
-	}
-	return found
+	return slices.DeleteFunc(m.allStarred(), func(other *module) bool { return other.place.kind != compiledModule })
 }
 
 func (r *reader) hasCompiled(m *module) bool { return len(m.compiledSources()) > 0 }
@@ -123,8 +111,9 @@ func (r *reader) searchCompiled(m *module, compiled []*module, name string) bool
 		}
 	}
 	for _, other := range append(slices.Clip(m.starred), m) {
-		text := other.source()
-		if bytes.Contains(text, []byte(`"`+name+`"`)) || bytes.Contains(text, []byte("'"+name+"'")) || other != m && other.open && !r.hasCompiled(other) {
+		if other.says(func(text []byte) bool {
+			return bytes.Contains(text, []byte(`"`+name+`"`)) || bytes.Contains(text, []byte("'"+name+"'"))
+		}) || other != m && other.open && !r.hasCompiled(other) {
 			return false
 		}
 	}
@@ -154,16 +143,13 @@ func (r *reader) wholeText(path string) []byte {
 func (r *reader) stubs(extension *module) []string {
 	_, leaf := cutLeaf(extension.name)
 	folder := path.Dir(extension.place.path)
-	if r.files.has(folder, leaf+".pyi", 0) {
+	if r.files.hasFile(folder, leaf+".pyi") {
 		return []string{folder + "/" + leaf + ".pyi"}
 	}
 	var found []string
-	for entry := range r.files.entries(folder + "/" + leaf) {
-		if strings.HasSuffix(entry, ".pyi") {
-			found = append(found, folder+"/"+leaf+"/"+entry)
-		}
+	for _, entry := range r.files.withSuffix(folder+"/"+leaf, ".pyi") {
+		found = append(found, folder+"/"+leaf+"/"+entry)
 	}
-	slices.Sort(found)
 	return found
 }
 
@@ -177,7 +163,7 @@ func (r *reader) hasString(extension *module, name string) bool {
 		}
 		for _, library := range needed {
 			for _, in := range []string{folder, folder + "/lib"} {
-				if r.files.has(in, library, 0) && !slices.Contains(queue, in+"/"+library) {
+				if r.files.hasFile(in, library) && !slices.Contains(queue, in+"/"+library) {
 					queue = append(queue, in+"/"+library)
 				}
 			}

@@ -3,7 +3,6 @@ package pyimports
 import (
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -20,11 +19,16 @@ type files struct {
 
 	mutex   sync.Mutex
 	wake    *sync.Cond
-	folders map[string]func() map[string]fs.FileMode
+	folders map[string]*folder
 	sources map[string]*source
 	wanted  []request
 	closed  bool
 	buffers sync.Pool
+
+	// Functions are read as they are called, and often several from one file.
+	lastPath string
+	lastFile host.File
+	lastSpan []byte
 }
 
 // source is a file of Python.
@@ -33,7 +37,7 @@ type source struct {
 	parsing sync.Once
 	tree    *pysyntax.File
 	err     error
-	// text is read again if it is asked for, which for most files it is not.
+	// text is set for code that is in no file of its own.
 	text []byte
 }
 
@@ -45,40 +49,9 @@ type request struct {
 }
 
 func newFiles(h *host.Host, tag string) *files {
-	f := &files{h: h, tag: tag, folders: map[string]func() map[string]fs.FileMode{}, sources: map[string]*source{}}
+	f := &files{h: h, tag: tag, folders: map[string]*folder{}, sources: map[string]*source{}}
 	f.wake = sync.NewCond(&f.mutex)
 	return f
-}
-
-// entries returns the types of what is in a folder, by name. It is nil for one that cannot be listed.
-func (f *files) entries(folder string) map[string]fs.FileMode {
-	f.mutex.Lock()
-	list := f.folders[folder]
-	if list == nil {
-		list = sync.OnceValue(func() map[string]fs.FileMode {
-			entries, err := f.h.FS.ReadDir(folder)
-			if err != nil {
-				return nil
-			}
-			types := make(map[string]fs.FileMode, len(entries))
-			for _, entry := range entries {
-				types[entry.Name()] = entry.Type()
-			}
-			return types
-		})
-		f.folders[folder] = list
-	}
-	f.mutex.Unlock()
-	return list()
-}
-
-func (f *files) has(folder, name string, wanted fs.FileMode) bool {
-	mode, found := f.entries(folder)[name]
-	if found && mode&fs.ModeSymlink != 0 {
-		info, err := f.h.FS.Stat(folder + "/" + name)
-		return err == nil && info.Mode().Type() == wanted
-	}
-	return found && mode == wanted
 }
 
 func (f *files) read(path string, buffer []byte) ([]byte, error) {
@@ -112,6 +85,29 @@ func (f *files) scan(path string, look func(text []byte)) error {
 		look(text)
 	}
 	return err
+}
+
+// span returns a part of a file, or nil. It is valid until the next call.
+func (f *files) span(path string, start, end int) []byte {
+	if path != f.lastPath {
+		file, err := f.h.FS.Open(path)
+		if err != nil {
+			return nil
+		}
+		f.closeLast()
+		f.lastPath, f.lastFile = path, file
+	}
+	f.lastSpan = slices.Grow(f.lastSpan[:0], end-start)[:end-start]
+	if n, _ := f.lastFile.ReadAt(f.lastSpan, int64(start)); n < end-start {
+		return nil
+	}
+	return f.lastSpan
+}
+
+func (f *files) closeLast() {
+	if f.lastFile != nil {
+		f.lastFile.Close()
+	}
 }
 
 // parse returns a file, parsed. With a search path, what the file is sure to import is parsed next.
@@ -167,6 +163,7 @@ func (f *files) work() {
 func (f *files) close() {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
+	f.closeLast()
 	f.closed = true
 	f.wake.Broadcast()
 }
@@ -196,82 +193,4 @@ func (f *files) serve(q request) {
 	for _, alias := range q.statement.Kids {
 		descend(folders, alias.Text)
 	}
-}
-
-// placeKind is how a module is stored.
-type placeKind uint8
-
-const (
-	nowhere placeKind = iota
-	sourceModule
-	compiledModule
-	namespacePackage
-	// hidden is a module that is there, or may be, and cannot be read.
-	hidden
-)
-
-// place is where a module is. folders is set for a package.
-type place struct {
-	kind    placeKind
-	path    string
-	folders []string
-	// root is the folder that was searched.
-	root string
-}
-
-// find looks for a module in folders, as Python's path finder does.
-func (f *files) find(folders []string, name string) place {
-	var portions []string
-	for _, folder := range folders {
-		isFolder := f.has(folder, name, fs.ModeDir)
-		if inside := folder + "/" + name; isFolder {
-			if kind, path := f.file(inside, "__init__"); kind != nowhere {
-				return place{kind, path, []string{inside}, folder}
-			} else if f.entries(inside) == nil {
-				return place{kind: hidden}
-			}
-		}
-		if kind, path := f.file(folder, name); kind != nowhere {
-			return place{kind, path, nil, folder}
-		}
-		if isFolder {
-			portions = append(portions, folder+"/"+name)
-		}
-	}
-	if portions == nil {
-		return place{}
-	}
-	return place{namespacePackage, portions[0], portions, strings.TrimSuffix(portions[0], "/"+name)}
-}
-
-func (f *files) file(folder, stem string) (placeKind, string) {
-	for _, suffix := range []string{f.tag, ".abi3.so", ".so", ".py", ".pyc"} {
-		if !f.has(folder, stem+suffix, 0) {
-			continue
-		}
-		switch suffix {
-		case ".py":
-			return sourceModule, folder + "/" + stem + suffix
-		case ".pyc":
-			return hidden, folder + "/" + stem + suffix
-		}
-		return compiledModule, folder + "/" + stem + suffix
-	}
-	return nowhere, ""
-}
-
-// forOtherPython returns the compiled module of a name that is in some folders, and is tagged for another Python.
-func (f *files) forOtherPython(folders []string, name string) string {
-	var found []string
-	for _, folder := range folders {
-		for entry := range f.entries(folder) {
-			if strings.HasPrefix(entry, name+".cpython-") && strings.HasSuffix(entry, ".so") {
-				found = append(found, folder+"/"+entry)
-			}
-		}
-	}
-	if found == nil {
-		return ""
-	}
-	return slices.Min(found)
 }

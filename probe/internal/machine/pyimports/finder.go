@@ -2,7 +2,6 @@ package pyimports
 
 import (
 	"archive/zip"
-	"bytes"
 	"io/fs"
 	"path"
 	"slices"
@@ -15,15 +14,14 @@ func (r *reader) locate(name string, parent *module) place {
 	if known().started[name] || parent == nil && known().compiled[name] && r.isLinkedIn(name) {
 		return place{kind: hidden}
 	}
-	folders := r.searchFolders()
-	if parent != nil {
-		folders = r.foldersOf(parent)
-	}
-	at := r.files.find(folders, leaf)
+	at := r.files.find(r.foldersOf(parent), leaf)
 	// A hook that comes first may serve another module in place of one of Python's, as setuptools does.
 	if at.kind == nowhere || at.kind == namespacePackage || parent == nil && known().changing[name] {
 		if hooked := r.askHooks(name, parent); hooked.kind != nowhere {
 			return hooked
+		}
+		if parent == nil && r.hookMayServe(name) {
+			return place{kind: hidden}
 		}
 	}
 	if (at.kind == nowhere || at.kind == namespacePackage && parent == nil) && r.mayBeServed(name, parent) {
@@ -57,7 +55,11 @@ func (r *reader) folderList(s *sequence) []string {
 	return folders
 }
 
+// foldersOf returns where a module's submodules are looked for, and for nil the top-level ones.
 func (r *reader) foldersOf(m *module) []string {
+	if m == nil {
+		return r.searchFolders()
+	}
 	if s, ok := m.vars["__path__"].value.(*sequence); ok && len(s.items) != len(m.place.folders) {
 		return r.folderList(s)
 	}
@@ -89,7 +91,7 @@ func (r *reader) mayBeServed(name string, parent *module) bool {
 	if _, bound := parent.vars[leaf]; bound || parent.open && !r.isAbsentFromCompiled(parent, leaf) && r.hasCompiled(parent) {
 		return true
 	}
-	return parent.place.folders != nil && bytes.Contains(parent.source(), []byte("declare_namespace"))
+	return parent.place.folders != nil && parent.hasWord("declare_namespace")
 }
 
 // isArchived reports whether a zip file on the search path may hold a module.
@@ -159,7 +161,7 @@ func (r *reader) hookMayServe(name string) bool {
 	top := topOf(name)
 	return slices.ContainsFunc(r.hooks, func(h hook) bool {
 		return !h.declines[name] && slices.ContainsFunc(h.from, func(m *module) bool {
-			return m.own || m.top() == top || m.place.kind == hidden || top == name && hasWord(m.source(), top)
+			return m.own || m.top() == top || m.place.kind == hidden || top == name && m.hasWord(top)
 		})
 	})
 }

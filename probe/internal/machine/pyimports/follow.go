@@ -172,16 +172,12 @@ func follow(ctx context.Context, py Interpreter, program Program) Result {
 // compiledSuffix returns how the names of this Python's compiled modules end, as its own show.
 func compiledSuffix(files *files, py Interpreter) string {
 	start := ".cpython-" + strings.ReplaceAll(strings.TrimPrefix(path.Base(py.Standard), "python"), ".", "")
-	var found []string
-	for name := range files.entries(py.Standard + "/lib-dynload") {
-		if at := strings.Index(name, start); at >= 0 && strings.HasSuffix(name, ".so") {
-			found = append(found, name[at:])
+	for _, name := range files.withSuffix(py.Standard+"/lib-dynload", ".so") {
+		if at := strings.Index(name, start); at >= 0 {
+			return name[at:]
 		}
 	}
-	switch {
-	case found != nil:
-		return slices.Min(found)
-	case py.Markers["sys_platform"] == "darwin":
+	if py.Markers["sys_platform"] == "darwin" {
 		return start + "-darwin.so"
 	}
 	return start + "-" + py.Markers["platform_machine"] + "-linux-gnu.so"
@@ -256,8 +252,8 @@ func (r *reader) ownPathEnds(run func()) {
 // startUp reads the lines of code in .pth files, and sitecustomize. Python goes on after one that fails.
 func (r *reader) startUp() {
 	for _, site := range r.py.Sites {
-		for _, name := range slices.Sorted(maps.Keys(r.files.entries(site))) {
-			if !strings.HasSuffix(name, ".pth") || strings.HasSuffix(name, "-nspkg.pth") || name[0] == '.' {
+		for _, name := range r.files.withSuffix(site, ".pth") {
+			if strings.HasSuffix(name, "-nspkg.pth") || name[0] == '.' {
 				continue
 			}
 			for line := range strings.Lines(string(r.wholeText(site + "/" + name))) {
@@ -275,7 +271,8 @@ func (r *reader) startUp() {
 }
 
 func (r *reader) moduleOfCode(name, file, code string) *module {
-	m := r.newModule(name, place{kind: sourceModule, path: file})
+	m := r.newModule(name, place{path: file})
+	m.opaque = false
 	m.file = &source{path: file, text: []byte(code)}
 	m.file.tree, m.file.err = pysyntax.Parse(m.file.text)
 	return m
@@ -305,7 +302,7 @@ func (r *reader) runMain(program Program) {
 		r.missingMain(program.Script, fmt.Sprintf("can't open file '%s': %v", program.Script, unwrapped(err)))
 	default:
 		m = r.newModule("__main__", place{kind: sourceModule, path: script})
-		m.own, m.file = true, r.files.parse(script, r.searchFolders())
+		m.own = true
 	}
 	if m != nil {
 		if r.modules["__main__"] = m; m.own {
@@ -352,7 +349,7 @@ func (r *reader) mainModule(name string) *module {
 		m := r.newModule(name, at)
 		m.own = parent != nil && parent.own || parent == nil && r.isOwn(at)
 		m.standard = parent != nil && parent.standard || r.isStandard(name, at)
-		m.file, m.vars["__name__"] = r.files.parse(at.path, r.startingPath), binding{value: "__main__"}
+		m.vars["__name__"] = binding{value: "__main__"}
 		if !m.own {
 			r.gaps = append(r.gaps, name+" may import more as it runs")
 		}

@@ -137,7 +137,7 @@ func (r *reader) importAll(m *module) {
 	r.spend(len(m.vars) / 4)
 	for name, b := range m.vars {
 		switch _, had := into.vars[name]; {
-		case strings.HasPrefix(name, "_") || listed && !had:
+		case strings.HasPrefix(name, "_"):
 		case listed || b.maybe || m.rebound[name]:
 			into.vars[name] = r.update(-1, into.vars[name], had, b.value)
 		default:
@@ -151,7 +151,9 @@ func (r *reader) load(name string) *module {
 	if m, found := r.modules[name]; found {
 		return m
 	}
-	r.interest++
+	if !r.inDoubt() {
+		r.interest++
+	}
 	var parent *module
 	parentName, leaf := cutLeaf(name)
 	if parentName != "" {
@@ -198,7 +200,6 @@ func (r *reader) load(name string) *module {
 func (r *reader) fill(m *module) {
 	switch m.place.kind {
 	case sourceModule:
-		m.file = r.files.parse(m.place.path, r.startingPath)
 		if m.own {
 			r.ownModules = append(r.ownModules, m)
 		}

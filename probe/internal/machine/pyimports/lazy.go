@@ -108,7 +108,7 @@ func (r *reader) twinMember(m *module, name string) (v value, found truth) {
 	if !r.hasSubmodule(m, name) {
 		twin := m.lazy.twin
 		if twin == nil && m.file != nil {
-			if stub := m.place.path + "i"; r.files.has(path.Dir(stub), path.Base(stub), 0) {
+			if stub := m.place.path + "i"; r.files.hasFile(path.Dir(stub), path.Base(stub)) {
 				if s := r.files.parse(stub, nil); s.err == nil {
 					twin = appendImports(nil, s.tree.Body)
 				}
@@ -116,7 +116,7 @@ func (r *reader) twinMember(m *module, name string) (v value, found truth) {
 		}
 		base, _ := m.packageName()
 		if from, original = r.searchTwin(twin, base, m.place.folders, name, 0); from == "" {
-			if len(twin) == 0 || hasWord(m.source(), name) || r.probing {
+			if len(twin) == 0 || m.hasWord(name) || r.probing {
 				return nil, maybe
 			}
 			return nil, no

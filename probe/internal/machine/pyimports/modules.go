@@ -28,8 +28,8 @@ type module struct {
 	// starred holds the modules of which it imports every name.
 	starred []*module
 	lazy    laziness
-	// writesNames says whether its functions bind its names indirectly, once that is known.
-	writesNames *bool
+	// indirect is the answer of bindsIndirectly, once that is known.
+	indirect *bool
 }
 
 // value avoids a nil pointer in an interface.
@@ -58,20 +58,38 @@ func (m *module) packageName() (string, bool) {
 	return name, ok && name != ""
 }
 
-// source returns its text, or nil.
-func (m *module) source() []byte {
-	if m.file == nil {
-		return nil
+// says reports whether its text passes a test.
+func (m *module) says(test func(text []byte) bool) (passes bool) {
+	if m.file != nil && m.file.text != nil {
+		return test(m.file.text)
 	}
-	if m.file.text == nil {
-		m.file.text, _ = m.files.read(m.file.path, nil) // it was read once; a failure now leaves its functions unknown
+	if m.file != nil {
+		_ = m.files.scan(m.file.path, func(text []byte) { passes = test(text) }) // it has been read before
 	}
-	return m.file.text
+	return passes
+}
+
+func (m *module) hasWord(word string) bool {
+	return m.says(func(text []byte) bool { return hasWord(text, word) })
+}
+
+// span returns a part of its text, which is valid until the next call.
+func (m *module) span(start, end int) []byte {
+	if m.file.text != nil {
+		return m.file.text[start:end]
+	}
+	return m.files.span(m.file.path, start, end)
 }
 
 func (r *reader) newModule(name string, at place) *module {
 	m := &module{name: name, place: at, files: r.files, opaque: at.kind != sourceModule && at.kind != namespacePackage}
-	m.scope = scope{vars: map[string]binding{}, born: r.clock, lasting: true}
+	names := 0
+	if at.kind == sourceModule && !r.inDoubt() {
+		if m.file = r.files.parse(at.path, r.startingPath); m.file.err == nil {
+			names = m.file.tree.Names
+		}
+	}
+	m.scope = scope{vars: make(map[string]binding, 9+names), born: r.clock, lasting: true}
 	parent, _ := cutLeaf(name)
 	for _, dunder := range []string{"__doc__", "__loader__", "__cached__", "__annotations__", "__spec__", "__file__"} {
 		m.vars[dunder] = binding{}
@@ -132,30 +150,46 @@ func (m *module) mayGain(r *reader, name string) bool {
 	if all, ok := m.vars["__all__"].value.(*sequence); ok && slices.Contains(all.items, value(name)) {
 		return true // compiled code may set it
 	}
-	for _, other := range m.starred {
-		if _, has := other.vars[name]; has || other.reading || other.isLazy() {
+	for _, other := range m.allStarred() {
+		if _, has := other.vars[name]; has || other.reading || other.isLazy() || !m.open && other.bindsIndirectly() {
 			return true
 		}
 	}
-	if m.writesNames == nil {
-		writes := m.hasFunctions && slices.ContainsFunc(m.file.tree.Funcs, m.bindsIndirectly)
-		m.writesNames = &writes
-	}
-	if *m.writesNames && !m.open || m.rebound[name] {
+	if !m.open && m.bindsIndirectly() || m.rebound[name] {
 		return true
 	}
 	stub := m.place.path + "i"
-	return m.file != nil && r.files.has(path.Dir(stub), path.Base(stub), 0) && declares(r.wholeText(stub), name)
+	return m.file != nil && r.files.hasFile(path.Dir(stub), path.Base(stub)) && declares(r.wholeText(stub), name)
 }
 
-func (m *module) bindsIndirectly(f *pysyntax.Func) bool {
-	text := m.source()
-	if f.End > len(text) {
-		return true
+// allStarred returns the modules of which it imports every name, by itself or through others.
+func (m *module) allStarred() []*module {
+	found := slices.Clone(m.starred)
+	for i := 0; i < len(found); i++ {
+		for _, next := range found[i].starred {
+			if next != m && !slices.Contains(found, next) {
+				found = append(found, next)
+			}
+		}
 	}
-	return f.Name != "__getattr__" && f.Name != "__dir__" && slices.ContainsFunc(
-		[]string{"globals()[", "globals().update", "globals().setdefault", "= globals()", ", globals())", "sys.modules[__name__]", "__all__.append"},
-		func(mark string) bool { return bytes.Contains(text[f.Start:f.End], []byte(mark)) })
+	return found
+}
+
+// indirectBindings show that a function may bind names of its module other than by an assignment.
+var indirectBindings = []string{
+	"globals()[", "globals().update", "globals().setdefault", "= globals()", ", globals())", "sys.modules[__name__]", "__all__.append",
+}
+
+func (m *module) bindsIndirectly() bool {
+	if m.indirect == nil {
+		m.indirect = new(m.hasFunctions && m.says(func(text []byte) bool {
+			return slices.ContainsFunc(m.file.tree.Funcs, func(f *pysyntax.Func) bool {
+				return f.End > len(text) || f.Name != "__getattr__" && f.Name != "__dir__" &&
+					slices.ContainsFunc(indirectBindings, func(mark string) bool { return bytes.Contains(text[f.Start:f.End], []byte(mark)) })
+			})
+		}))
+	}
+	return *m.indirect
 }
 
 // sourceOfName returns the module from which an import in this one would bind a name, or "".

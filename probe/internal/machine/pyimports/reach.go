@@ -17,7 +17,7 @@ func (r *reader) noteStatement(name, statement string) {
 		return
 	}
 	if m := r.modules[topOf(name)]; m != nil && !m.own && !m.standard && r.isInstalled(m.place.path) &&
-slices.Contains(r.startingPath, m.place.root) && r.modules[name] != nil && r.modules[name].name == name && r.modules[name].place.path != "" {
+		slices.Contains(r.startingPath, m.place.root) && r.modules[name] != nil && r.modules[name].name == name && r.modules[name].place.path != "" {
 		r.statements = append(r.statements, statement)
 	}
 }
@@ -46,7 +46,7 @@ func (r *reader) reach() env.Job {
 				r.attempt(func() { r.load(name) })
 			}
 		}
-		pysyntax.Walk(m.file.tree.Body, m.source, func(n *pysyntax.Node) {
+		pysyntax.Walk(m.file.tree.Body, m.span, func(n *pysyntax.Node) {
 			at := func(what string) { r.addGap(fmt.Sprintf("%s:%d %s", r.shown(m.place.path), n.Line, what)) }
 			switch n.Kind {
 			case pysyntax.Import:

@@ -3,6 +3,7 @@ package pyimports
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"envcheck/internal/version"
 	"envcheck/probe/env"
@@ -192,9 +193,12 @@ func (r *reader) contextManager(a arguments) value {
 	if !ok {
 		return nil
 	}
+	handles := sync.OnceValue(func() bool {
+		text := f.module.span(f.Start, f.End)
+		return text == nil || hasWord(text, "except") || hasWord(text, "suppress")
+	})
 	return &native{f.Name, func(r *reader, a arguments) value {
-		if r.passOver(a); f.End <= len(f.module.source()) && !hasWord(f.module.source()[f.Start:f.End], "except") &&
-			!hasWord(f.module.source()[f.Start:f.End], "suppress") {
+		if r.passOver(a); !handles() {
 			return transparent{}
 		}
 		return nil
