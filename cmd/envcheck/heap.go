@@ -6,14 +6,18 @@ import (
 	"runtime/debug"
 )
 
-// firstCollectionPercent moves the first garbage collection from 4 MB of heap to 32 MB, which most runs never reach.
-const firstCollectionPercent = 800
+// The heap at the first garbage collection, which most runs never reach. Nearly all that a job's check makes stays in use.
+const (
+	usualHeapMiB = 32
+	jobHeapMiB   = 160
+)
 
 // delayFirstCollection spares a short run the collector. From the first collection on, memory is managed as usual.
-func delayFirstCollection() {
+func delayFirstCollection(heapMiB int) {
+	const usualPercent, runtimeHeapMiB = 100, 4
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(firstCollectionPercent)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	debug.SetGCPercent(usualPercent * heapMiB / runtimeHeapMiB)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
 }

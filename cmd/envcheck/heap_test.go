@@ -18,15 +18,15 @@ func TestOnlyTheFirstCollectionIsDelayed(t *testing.T) {
 	const usual = 123
 	defer debug.SetGCPercent(debug.SetGCPercent(usual))
 	t.Setenv("GOGC", "123")
-	if delayFirstCollection(); gcPercent() != usual {
+	if delayFirstCollection(usualHeapMiB); gcPercent() != usual {
 		t.Fatalf("GOGC was overruled: got %d", gcPercent())
 	}
 	t.Setenv("GOGC", "")
 	runtime.GC() // so that none is under way
-	if delayFirstCollection(); gcPercent() != firstCollectionPercent {
+	if delayFirstCollection(usualHeapMiB); gcPercent() != 800 {
 		t.Fatalf("before the first collection: got %d", gcPercent())
 	}
-	for deadline := time.Now().Add(time.Minute); gcPercent() != usual; runtime.GC() {
+	for deadline := time.Now().Add(time.Minute); gcPercent() != 100; runtime.GC() {
 		if time.Now().After(deadline) {
 			t.Fatalf("after many collections: got %d", gcPercent())
 		}

@@ -32,7 +32,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() {
 	probe.ServeChild()
-	delayFirstCollection()
+	delayFirstCollection(usualHeapMiB)
 
 	var code exitCode
 	if err := execute(); err != nil && !errors.As(err, &code) {

@@ -64,6 +64,9 @@ func (s *sourceFlags) gather(cmd *cobra.Command, files []string, site *siteMatri
 		return env.Environment{}, nil, usageError(cmd, err)
 	}
 	s.machine.Require, _ = cmd.Flags().GetStringArray("require") // not every command has the flag
+	if s.machine.Command != "" || s.machine.Job != nil {
+		delayFirstCollection(jobHeapMiB)
+	}
 	flagged, err := s.target.Environment()
 	if err != nil {
 		return env.Environment{}, nil, err

@@ -37,6 +37,9 @@ func (p *parser) targets() Node {
 
 // item is an expression that may have stars or a walrus.
 func (p *parser) item() Node {
+	if next := p.peek(p.at); p.word == "" && (next == ',' || next == ')' || next == ']' || next == ':' && p.peek(p.at+1) != '=') {
+		return p.atom() // most are one token
+	}
 	switch line := p.line; {
 	case p.accept("*"):
 		return p.node(Star, line, "", p.expression())

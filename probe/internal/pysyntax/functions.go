@@ -76,13 +76,20 @@ var stops = func() (table [256]bool) {
 	return table
 }()
 
+func plainLength(text []byte) int {
+	for i, c := range text {
+		if stops[c] {
+			return i
+		}
+	}
+	return len(text)
+}
+
 // skipBody goes from a def's colon to the first token after its body.
 func (p *parser) skipBody(f *Func) {
 	source, at, depth := p.source, p.at, 0
 	for {
-		for at < len(source) && !stops[source[at]] {
-			at++
-		}
+		at += plainLength(source[min(at, len(source)):])
 		if at >= len(source) {
 			f.End, p.at = p.base+len(source), len(source)
 			p.startLine()

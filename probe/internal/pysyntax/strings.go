@@ -19,11 +19,14 @@ func (p *parser) quoteAt(at int) []byte {
 
 // isFormatted reports whether the quote at an offset has the prefix of an f-string or a t-string.
 func (p *parser) isFormatted(quote int) bool {
+	if quote == 0 || !isWord[p.source[quote-1]] {
+		return false
+	}
 	start := quote
 	for start > 0 && quote-start < 3 && isWord[p.source[start-1]] {
 		start--
 	}
-	return start < quote && isPrefix(p.source[start:quote]) && bytes.ContainsAny(p.source[start:quote], "fFtT")
+	return isPrefix(p.source[start:quote]) && bytes.ContainsAny(p.source[start:quote], "fFtT")
 }
 
 // stringEnd returns the end of the string whose first quote is at an offset, and counts its lines.

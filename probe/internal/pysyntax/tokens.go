@@ -115,7 +115,9 @@ func (p *parser) nextLine(at int) (indent, start int) {
 	for ; at < len(source); at++ {
 		switch source[at] {
 		case ' ':
-			indent++
+			for indent++; at+5 <= len(source) && string(source[at+1:at+5]) == "    "; at += 4 {
+				indent += 4
+			}
 		case '\t':
 			indent += 8 - indent%8
 		case '\n':
@@ -206,7 +208,7 @@ var (
 )
 
 func keyword(word []byte) string {
-	if word[0] < 0x80 {
+	if word[0] < 0x80 && len(word) <= len("continue") {
 		for _, known := range keywords[word[0]] {
 			if string(word) == known {
 				return known
@@ -271,20 +273,29 @@ func (p *parser) link(length *int) {
 
 // collect moves the nodes that were added since a mark into a list of their own.
 func (p *parser) collect(mark int) []Node {
-	count := len(p.pending) - mark
+	kids := p.place(p.pending[mark:])
+	p.pending = p.pending[:mark]
+	return kids
+}
+
+// place copies nodes, many lists to one allocation.
+func (p *parser) place(nodes []Node) []Node {
+	const chunk = 2048
+	count := len(nodes)
 	if count > len(p.spare) {
-		p.spare = make([]Node, max(count, 512))
+		if count > chunk/8 {
+			return append([]Node(nil), nodes...)
+		}
+		p.spare = make([]Node, chunk)
 	}
 	kids := p.spare[:count:count]
-	copy(kids, p.pending[mark:])
-	p.spare, p.pending = p.spare[count:], p.pending[:mark]
+	copy(kids, nodes)
+	p.spare = p.spare[count:]
 	return kids
 }
 
 func (p *parser) add(n Node) { p.pending = append(p.pending, n) }
 
 func (p *parser) node(kind Kind, line int32, text string, kids ...Node) Node {
-	mark := len(p.pending)
-	p.pending = append(p.pending, kids...)
-	return Node{Kind: kind, Line: line, Text: text, Kids: p.collect(mark)}
+	return Node{Kind: kind, Line: line, Text: text, Kids: p.place(kids)}
 }

@@ -100,7 +100,9 @@ func naming(attribute, name string, m *module) (value, bool) {
 func (r *reader) setAttribute(object value, name string, v value) {
 	switch o := object.(type) {
 	case *module:
-		r.interest++
+		if _, had := o.vars[name]; !had {
+			r.interest++
+		}
 		r.setMember(o, name, v)
 	case *instance:
 		r.bind(&o.scope, name, v)

@@ -37,13 +37,18 @@ type worth struct {
 	idle, steps int
 }
 
-func (r *reader) define(n *pysyntax.Node) value {
-	for _, use := range n.Func.Uses {
+// useAll looks up what the head of a def uses.
+func (r *reader) useAll(f *pysyntax.Func) {
+	for _, use := range f.Uses {
 		if !use.Annotation || r.evaluatesAnnotations() {
 			r.use(use.Name)
 		}
 	}
-	f := &function{Func: n.Func, module: r.frame.module, scope: r.enclosing(), home: r.frame.scope}
+}
+
+func (r *reader) define(n *pysyntax.Node) value {
+	r.useAll(n.Func)
+	f := &function{Func: n.Func, module: r.frame.module, scope: r.enclosing(), home: r.frame.scope, owner: r.frame.class}
 	if r.frame.function != nil || r.frame.loops > 0 { // the names in its defaults will soon change
 		if d, err := f.Parse(f.module.span); err == nil {
 			r.evalDefaults(f, d)
@@ -70,8 +75,13 @@ func (r *reader) decorated(decorators []pysyntax.Node, build func() value) value
 	if len(decorators) == 0 {
 		return build()
 	}
+	outer := r.decorating
+	defer func() { r.decorating = outer }()
+	r.decorating = true
 	wrappers := r.evalAll(decorators)
+	r.decorating = outer
 	v := build()
+	r.decorating = true
 	for i := len(wrappers) - 1; i >= 0; i-- {
 		r.frame.line = decorators[i].Line
 		v = r.call(wrappers[i], positional(v))
@@ -137,6 +147,8 @@ func (r *reader) isWorthReading(f *function, w *worth) bool {
 		return false
 	case f.module.own:
 		return true
+	case r.decorating:
+		return w.steps < maxDecoratorSteps
 	case w.useful:
 		return w.steps < maxIdleSteps*10
 	}
@@ -153,7 +165,6 @@ func (r *reader) callFunction(f *function, a arguments) value {
 		}
 		if result, found := f.results[key]; found {
 			r.consultedAt = r.clock
-			r.interest++
 			return result
 		}
 	}

@@ -16,6 +16,9 @@ type class struct {
 	ancestors []*class
 	// opaque is set where a base or a metaclass is not known.
 	opaque bool
+	// Of the statements in body, passed have been read, and the plain defs among the first defined are in vars.
+	body            []pysyntax.Node
+	passed, defined int
 	// construct is the model of a built-in type.
 	construct func(r *reader, a arguments) value
 }
@@ -38,7 +41,7 @@ type ancestor struct {
 
 func (r *reader) class(n *pysyntax.Node) value {
 	c := &class{name: n.Text, module: r.frame.module, opaque: n.Kids[1].Text != ""}
-	c.scope = scope{vars: make(map[string]binding, len(n.Kids[2].Kids)), parent: r.enclosing(), born: r.clock, lasting: true, isClass: true}
+	c.scope = scope{parent: r.enclosing(), born: r.clock, lasting: true, isClass: true}
 	if c.opaque { // its bases and its body may use type parameters
 		return c
 	}
@@ -64,14 +67,43 @@ func (r *reader) class(n *pysyntax.Node) value {
 	if r.push(&frame{module: c.module, function: r.frame.function, scope: &c.scope, line: n.Line}) {
 		defer r.settle(since)
 		defer r.pop()
-		r.block(n.Kids[2].Kids)
-	}
-	for _, b := range c.vars {
-		if f, ok := b.value.(*function); ok && f.owner == nil {
-			f.owner = c
-		}
+		r.frame.class, c.body = c, n.Kids[2].Kids
+		r.classBody(c)
 	}
 	return c
+}
+
+// classBody leaves plain defs to be made functions when one is asked for, which for most classes none is.
+func (r *reader) classBody(c *class) {
+	for ; c.passed < len(c.body); c.passed++ {
+		n := &c.body[c.passed]
+		if r.frame.line = n.Line; n.Kind == pysyntax.Def && len(n.Kids) == 0 && r.frame.function == nil {
+			r.useAll(n.Func)
+			delete(c.vars, n.Func.Name)
+		} else if r.statement(n) != onward {
+			return
+		}
+	}
+}
+
+// awaits reports whether one of the defs that are left has a name.
+func (c *class) awaits(name string) bool {
+	return slices.ContainsFunc(c.body[c.defined:c.passed], func(n pysyntax.Node) bool { return n.Kind == pysyntax.Def && n.Func.Name == name })
+}
+
+// defineMethods makes the functions that were left to wait.
+func (c *class) defineMethods() {
+	for i := c.passed - 1; i >= c.defined; i-- {
+		if n := &c.body[i]; n.Kind == pysyntax.Def && len(n.Kids) == 0 {
+			if c.vars == nil {
+				c.vars = map[string]binding{}
+			}
+			if _, replaced := c.vars[n.Func.Name]; !replaced {
+				c.vars[n.Func.Name] = binding{value: &function{Func: n.Func, module: c.module, scope: c.parent, home: &c.scope, owner: c}}
+			}
+		}
+	}
+	c.defined = c.passed
 }
 
 func (r *reader) isException(c *class) bool {
@@ -110,6 +142,7 @@ func (r *reader) isSubclass(c *class, of value) truth {
 // find returns an attribute from the first of some classes that has it.
 func find(classes []*class, name string) (binding, bool) {
 	for _, c := range classes {
+		c.defineMethods()
 		if b, found := c.vars[name]; found {
 			return b, true
 		}
@@ -118,7 +151,7 @@ func find(classes []*class, name string) (binding, bool) {
 }
 
 func (c *class) find(name string) (binding, bool) {
-	if b, found := c.vars[name]; found {
+	if b, found := find([]*class{c}, name); found {
 		return b, true
 	}
 	return find(c.ancestors, name)

@@ -225,8 +225,8 @@ func (n names) get(_ *reader, key value) (value, truth) {
 }
 
 func (n names) set(r *reader, key, v value) {
-	r.interest++
 	if name, ok := key.(string); ok {
+		r.interest++
 		r.bind(n.scope, name, v)
 	} else {
 		n.open = true

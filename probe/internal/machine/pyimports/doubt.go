@@ -26,9 +26,11 @@ type frame struct {
 	// function is nil outside one.
 	function *function
 	self     value
-	line     int32
-	born     int
-	depth    int
+	// class is set for a class's body.
+	class *class
+	line  int32
+	born  int
+	depth int
 	// leaks holds the ways in which it may have been left already, the last of them at leakedAt.
 	leaks    flow
 	leakedAt int

@@ -31,7 +31,6 @@ type step struct {
 
 // consult notes that the code has looked at the environment: at a package's version, or for the package.
 func (r *reader) consult(name string) {
-	r.interest++
 	if r.consultedAt = r.clock; name != "" && name != r.frame.module.top() {
 		r.consulted = append(r.consulted[max(0, len(r.consulted)-maxConsulted):], name)
 	}

@@ -34,6 +34,7 @@ const (
 	maxDoubtfulRounds = 4
 	maxIdleCalls      = 4
 	maxIdleSteps      = 3_000
+	maxDecoratorSteps = 400
 	maxRounds         = 64
 	maxItems          = 20_000
 	maxSet            = 2_000
@@ -84,7 +85,8 @@ type reader struct {
 	consulted     []string
 	consultedAt   int
 	// probing is set while the code looks for what it can do without.
-	probing, askingHooks bool
+	probing                 bool
+	askingHooks, decorating bool
 	// exited is set once the job may have ended, and moved once it has left its folder.
 	exited, moved bool
 

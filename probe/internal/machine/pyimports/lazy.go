@@ -61,7 +61,6 @@ func (r *reader) lazyMember(m *module, name string) (value, truth) {
 	if m.lazy.served == nil {
 		m.lazy.served = map[string]binding{}
 	}
-	r.interest++
 	m.lazy.served[name] = binding{maybe: true} // for a question that comes back to itself
 	answered := false
 	defer func() {
@@ -78,7 +77,10 @@ func (r *reader) lazyMember(m *module, name string) (value, truth) {
 		if _, other := r.ask(m, "no_such_name_"); other != nil && other.line != e.line && !m.reading && !r.hasSubmodule(m, name) {
 			return nil, no // it has a word for this very name
 		}
-		return r.absentMember(m, name)
+		var found truth
+		if v, found = r.absentMember(m, name); found == no || r.probing {
+			return v, found
+		}
 	case v == nil:
 		refuses := r.refusals != refusals && m.lazy.proxy != nil
 		var found truth

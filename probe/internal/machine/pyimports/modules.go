@@ -129,9 +129,12 @@ func (r *reader) run(m *module) {
 		m.opaque = true
 		return
 	}
+	probing, decorating := r.probing, r.decorating
+	r.probing, r.decorating = false, false
 	r.guard, r.outerCatchers, r.handling, r.fuel, m.reading = nil, len(r.catchers), nil, maxModuleSteps, true
 	defer func() {
 		r.pop()
+		r.probing, r.decorating = probing, decorating
 		r.since, r.guard, r.outerCatchers, r.handling, r.fuel, m.reading = since, guard, outer, handling, fuel, false
 		if r.exited {
 			r.doubt()

@@ -259,6 +259,7 @@ func (r *reader) findSpec(a arguments) value {
 		return r.slip()
 	}
 	r.consult(topOf(name))
+	r.interest++
 	if m := r.modules[name]; m != nil {
 		return r.spec(m.place)
 	}

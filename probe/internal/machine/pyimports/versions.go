@@ -59,6 +59,7 @@ func (r *reader) orderReleases(a, b value) (int, bool) {
 		return 0, false
 	}
 	r.consult("")
+	r.interest++
 	r.spend(20)
 	if !left.loose && !right.loose {
 		return version.ComparePEP440(left.text, right.text), true
@@ -159,6 +160,7 @@ func (r *reader) distribution(m *module, exceptionName string, name value) *pyth
 		return nil
 	}
 	r.consult(text)
+	r.interest++
 	d := r.py.Catalog.Find(text)
 	missing, isKnown := m.vars[exceptionName].value.(*class)
 	switch {
