@@ -1,10 +1,5 @@
 package pysyntax
 
-import (
-	"bytes"
-	"strings"
-)
-
 // def reads a function's name, notes what its head uses, and skips its body.
 func (p *parser) def(decorators []Node, async bool) Node {
 	f := &Func{Line: p.line, indent: p.indent, async: async}
@@ -15,7 +10,6 @@ func (p *parser) def(decorators []Node, async bool) Node {
 	f.Start, f.Line = p.base+p.start, p.line
 	p.head(f, generic)
 	p.skipBody(f)
-	p.file.Funcs = append(p.file.Funcs, f)
 	return Node{Kind: Def, Line: line, Kids: decorators, Func: f}
 }
 
@@ -47,9 +41,8 @@ func (p *parser) head(f *Func, generic bool) {
 			}
 			name := p.source[p.start:p.at]
 			p.next()
-			if isKeyword := p.word == "=" && (p.brackets > 1 || part == result); !opaque && !isKeyword && !p.used[string(name)] {
-				f.Uses = append(f.Uses, Use{p.keep(name), part != value})
-				p.used[f.Uses[len(f.Uses)-1].Name] = true
+			if isKeyword := p.word == "=" && (p.brackets > 1 || part == result); !opaque && !isKeyword {
+				p.use(f, name, part != value)
 			}
 			continue
 		case p.word == "lambda" || p.word == "for" || p.word == "if" || p.word == "and" || p.word == "or":
@@ -68,66 +61,11 @@ func (p *parser) head(f *Func, generic bool) {
 	}
 }
 
-// stops holds the bytes that matter to where a body ends.
-var stops = func() (table [256]bool) {
-	for _, c := range []byte("\n\"'#()[]{}\\") {
-		table[c] = true
+func (p *parser) use(f *Func, name []byte, annotation bool) {
+	if !p.used[string(name)] {
+		f.Uses = append(f.Uses, Use{p.keep(name), annotation})
+		p.used[f.Uses[len(f.Uses)-1].Name] = true
 	}
-	return table
-}()
-
-func plainLength(text []byte) int {
-	for i, c := range text {
-		if stops[c] {
-			return i
-		}
-	}
-	return len(text)
-}
-
-// skipBody goes from a def's colon to the first token after its body.
-func (p *parser) skipBody(f *Func) {
-	source, at, depth := p.source, p.at, 0
-	for {
-		at += plainLength(source[min(at, len(source)):])
-		if at >= len(source) {
-			f.End, p.at = p.base+len(source), len(source)
-			p.startLine()
-			return
-		}
-		switch source[at] {
-		case '(', '[', '{':
-			at, depth = at+1, depth+1
-		case ')', ']', '}':
-			at, depth = at+1, depth-1
-		case '#':
-			at = p.lineEnd(at)
-		case '\\':
-			at = p.lineEnd(at) + 1
-			p.line++
-		case '\n':
-			f.End = p.base + at
-			var indent int
-			if indent, at = p.nextLine(at); depth > 0 {
-				continue
-			}
-			if indent <= f.indent {
-				p.indent, p.at = indent, at
-				p.next()
-				return
-			}
-			if source[at] == 'g' && bytes.HasPrefix(source[at:], []byte("global ")) {
-				p.noteGlobals(string(source[at+len("global ") : p.lineEnd(at)]))
-			}
-		default:
-			at = p.stringEnd(at)
-		}
-	}
-}
-
-func (p *parser) noteGlobals(line string) {
-	line, _, _ = strings.Cut(line, "#")
-	p.file.Rebound = append(p.file.Rebound, strings.FieldsFunc(line, func(r rune) bool { return r < 0x80 && !isWord[r] })...)
 }
 
 // parameters reads up to a def's closing bracket or a lambda's colon.

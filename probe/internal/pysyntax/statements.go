@@ -99,7 +99,13 @@ func (p *parser) class(line int32, decorators []Node) Node {
 	if generic {
 		bases.Text = "generic"
 	}
-	return p.node(Class, line, name, Node{Kind: Tuple, Kids: decorators}, bases, p.block())
+	if p.word != ":" {
+		p.fail("expected :")
+	}
+	n := p.node(Class, line, name, Node{Kind: Tuple, Kids: decorators}, bases)
+	n.Func = &Func{Name: name, Start: p.base + p.start, Line: p.line, indent: p.indent, class: true}
+	p.skipBody(n.Func)
+	return n
 }
 
 func (p *parser) conditional(line int32, indent, length int) Node {

@@ -2,6 +2,8 @@ package pysyntax
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"sync"
 )
@@ -109,15 +111,21 @@ func (p *parser) startLine() {
 	p.next()
 }
 
+const eightSpaces = 0x2020202020202020
+
 // nextLine passes blank lines and comments, and returns the indentation and the start of what follows.
 func (p *parser) nextLine(at int) (indent, start int) {
 	source := p.source
 	for ; at < len(source); at++ {
+		if len(source)-at > 16 { // most lines start with under 16 spaces, which are counted without a branch
+			low, high := binary.LittleEndian.Uint64(source[at:])^eightSpaces, binary.LittleEndian.Uint64(source[at+8:])^eightSpaces
+			spaces := bits.TrailingZeros64(low) / 8
+			spaces += spaces / 8 * (bits.TrailingZeros64(high) / 8)
+			indent, at = indent+spaces, at+spaces
+		}
 		switch source[at] {
 		case ' ':
-			for indent++; at+5 <= len(source) && string(source[at+1:at+5]) == "    "; at += 4 {
-				indent += 4
-			}
+			indent++
 		case '\t':
 			indent += 8 - indent%8
 		case '\n':

@@ -1,6 +1,6 @@
 // Package pysyntax parses Python source, of any Python 3.
 //
-// Most of a package's text is in functions that no import calls, so their bodies are skipped, and parsed on demand.
+// Most of a package's text is in functions and classes that no import looks into, so their bodies are skipped, and parsed on demand.
 // It accepts more than Python does: it is no judge of syntax.
 package pysyntax
 
@@ -60,7 +60,7 @@ const (
 	With                               // the manager, the target, a Block
 	Match                              // the subject, a Tuple of the names that may be captured, a Block for each case
 	Def                                // the decorators; see Func
-	Class                              // the name; a Tuple of decorators, a Tuple of bases and keywords (with a Text if generic), a Block
+	Class                              // the name; a Tuple of decorators, a Tuple of bases and keywords (with a Text if generic); see Func
 	Return                             // the value
 	Raise                              // the exception, its cause
 	Assert                             // the condition, the message
@@ -87,25 +87,28 @@ type File struct {
 	Rebound []string
 	// Imports holds each Import and From outside functions, in order.
 	Imports []Node
-	// Funcs holds each Def outside functions.
+	// Funcs holds each Def and Class outside functions.
 	Funcs []*Func
 	// Names is about how many names it binds.
 	Names int
 }
 
-// Func is a def or a lambda.
+// Func is a def, a lambda or the body of a class.
 type Func struct {
 	Name string
 	// Uses holds the dotted names in the annotations and defaults, but for those that an earlier def of the file had.
+	// For a class it holds those that have a dot and stand outside its blocks, whether or not Python looks them up.
 	Uses []Use
+	// Imports is set for a class whose body has an import statement.
+	Imports bool
 	// Start and End are offsets in the source.
 	Start, End int
 	Line       int32
 
-	indent     int
-	async      bool
-	definition *Definition
-	err        error
+	indent       int
+	async, class bool
+	definition   *Definition
+	err          error
 }
 
 // Use is a dotted name in the head of a def.
@@ -164,9 +167,12 @@ func (f *Func) parse(source []byte) (d *Definition, err error) {
 	defer p.finish(&err)
 	p.indent, p.base = f.indent, f.Start
 	p.next()
-	p.expect("(")
-	parameters := p.parameters(")")
-	p.expect(")")
+	var parameters []Node
+	if !f.class {
+		p.expect("(")
+		parameters = p.parameters(")")
+		p.expect(")")
+	}
 	if p.accept("->") {
 		p.expression()
 	}

@@ -26,7 +26,7 @@ func (r *reader) attribute(object value, name string) value {
 		if v, ok := naming(name, o.name, o.module); ok {
 			return v
 		}
-		if b, found := o.find(name); found {
+		if b, found := r.find(o, name); found {
 			return r.bound(b, nil, o)
 		}
 	case *function:
@@ -107,6 +107,7 @@ func (r *reader) setAttribute(object value, name string, v value) {
 	case *instance:
 		r.bind(&o.scope, name, v)
 	case *class:
+		r.completeClass(o)
 		r.bind(&o.scope, name, v)
 	case *function:
 		if o.attributes == nil {

@@ -37,17 +37,12 @@ type worth struct {
 	idle, steps int
 }
 
-// useAll looks up what the head of a def uses.
-func (r *reader) useAll(f *pysyntax.Func) {
-	for _, use := range f.Uses {
+func (r *reader) define(n *pysyntax.Node) value {
+	for _, use := range n.Func.Uses {
 		if !use.Annotation || r.evaluatesAnnotations() {
 			r.use(use.Name)
 		}
 	}
-}
-
-func (r *reader) define(n *pysyntax.Node) value {
-	r.useAll(n.Func)
 	f := &function{Func: n.Func, module: r.frame.module, scope: r.enclosing(), home: r.frame.scope, owner: r.frame.class}
 	if r.frame.function != nil || r.frame.loops > 0 { // the names in its defaults will soon change
 		if d, err := f.Parse(f.module.span); err == nil {

@@ -16,9 +16,8 @@ type class struct {
 	ancestors []*class
 	// opaque is set where a base or a metaclass is not known.
 	opaque bool
-	// Of the statements in body, passed have been read, and the plain defs among the first defined are in vars.
-	body            []pysyntax.Node
-	passed, defined int
+	// body is set until it has been read.
+	body *pysyntax.Func
 	// construct is the model of a built-in type.
 	construct func(r *reader, a arguments) value
 }
@@ -63,47 +62,53 @@ func (r *reader) class(n *pysyntax.Node) value {
 		c.opaque = c.opaque || !r.isException(c)
 		return c
 	}
-	since := r.since
-	if r.push(&frame{module: c.module, function: r.frame.function, scope: &c.scope, line: n.Line}) {
-		defer r.settle(since)
-		defer r.pop()
-		r.frame.class, c.body = c, n.Kids[2].Kids
+	if c.body = n.Func; c.module.own || r.frame.function != nil || r.frame.loops > 0 || n.Func.Imports || !r.hasAll(n.Func.Uses) {
 		r.classBody(c)
 	}
 	return c
 }
 
-// classBody leaves plain defs to be made functions when one is asked for, which for most classes none is.
+// hasAll reports whether some dotted names are sure to be no fault.
+func (r *reader) hasAll(uses []pysyntax.Use) bool {
+	for _, use := range uses {
+		name, rest, _ := strings.Cut(use.Name, ".")
+		b, found := r.frame.scope.vars[name]
+		if m := r.frame.module; !found && !m.defers && m.sourceOfName(name) != "" {
+			return false
+		}
+		for m, ok := b.value.(*module); ok && rest != "" && !m.opaque; m, ok = b.value.(*module) {
+			name, rest, _ = strings.Cut(rest, ".")
+			if b, found = m.vars[name]; !found {
+				if _, has := r.absentMember(m, name); has == no {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
 func (r *reader) classBody(c *class) {
-	for ; c.passed < len(c.body); c.passed++ {
-		n := &c.body[c.passed]
-		if r.frame.line = n.Line; n.Kind == pysyntax.Def && len(n.Kids) == 0 && r.frame.function == nil {
-			r.useAll(n.Func)
-			delete(c.vars, n.Func.Name)
-		} else if r.statement(n) != onward {
-			return
-		}
+	body, since := c.body, r.since
+	c.body = nil
+	d, err := body.Parse(c.module.span)
+	if err != nil || !r.push(&frame{module: c.module, function: r.frame.function, scope: &c.scope, class: c, line: body.Line}) {
+		c.opaque = true
+		return
 	}
+	defer r.settle(since)
+	defer r.pop()
+	c.born = r.clock
+	r.block(d.Body)
 }
 
-// awaits reports whether one of the defs that are left has a name.
-func (c *class) awaits(name string) bool {
-	return slices.ContainsFunc(c.body[c.defined:c.passed], func(n pysyntax.Node) bool { return n.Kind == pysyntax.Def && n.Func.Name == name })
-}
-
-// defineMethods makes the functions that were left to wait.
-func (c *class) defineMethods() {
-	for i := c.passed - 1; i >= c.defined; i-- {
-		if n := &c.body[i]; n.Kind == pysyntax.Def && len(n.Kids) == 0 {
-			if c.vars == nil {
-				c.vars = map[string]binding{}
-			}
-			if _, replaced := c.vars[n.Func.Name]; !replaced {
-				c.vars[n.Func.Name] = binding{value: &function{Func: n.Func, module: c.module, scope: c.parent, home: &c.scope, owner: c}}
-			}
-		}
+// completeClass reads a class's body if that was left until it was needed, which for most classes it never is.
+func (r *reader) completeClass(c *class) {
+	if c.body != nil {
+		read := false
+		r.perhapsQuietly(func() { r.classBody(c); read = true })
+		c.opaque = c.opaque || !read
 	}
-	c.defined = c.passed
 }
 
 func (r *reader) isException(c *class) bool {
@@ -140,9 +145,9 @@ func (r *reader) isSubclass(c *class, of value) truth {
 }
 
 // find returns an attribute from the first of some classes that has it.
-func find(classes []*class, name string) (binding, bool) {
+func (r *reader) findIn(classes []*class, name string) (binding, bool) {
 	for _, c := range classes {
-		c.defineMethods()
+		r.completeClass(c)
 		if b, found := c.vars[name]; found {
 			return b, true
 		}
@@ -150,11 +155,11 @@ func find(classes []*class, name string) (binding, bool) {
 	return binding{}, false
 }
 
-func (c *class) find(name string) (binding, bool) {
-	if b, found := find([]*class{c}, name); found {
+func (r *reader) find(c *class, name string) (binding, bool) {
+	if b, found := r.findIn([]*class{c}, name); found {
 		return b, true
 	}
-	return find(c.ancestors, name)
+	return r.findIn(c.ancestors, name)
 }
 
 func (r *reader) instantiate(c *class, a arguments) value {
@@ -166,8 +171,11 @@ func (r *reader) instantiate(c *class, a arguments) value {
 		return &exception{class: c, message: message, module: a.at(2, "name", none{})}
 	}
 	self := &instance{class: c, scope: scope{born: r.clock, lasting: true}}
+	if c.opaque || c.module == nil {
+		return r.passOver(a)
+	}
 	for _, name := range []string{"__new__", "__setattr__", "__getattribute__"} {
-		if _, custom := c.find(name); custom || c.opaque || c.module == nil {
+		if _, custom := r.find(c, name); custom || c.opaque {
 			return r.passOver(a)
 		}
 	}
@@ -192,7 +200,7 @@ func (r *reader) instantiate(c *class, a arguments) value {
 
 // special returns a method as Python's operators look for it, or none.
 func (r *reader) special(self *instance, name string) value {
-	if b, found := self.class.find(name); found {
+	if b, found := r.find(self.class, name); found {
 		return r.bound(b, self, self.class)
 	}
 	return none{}
@@ -238,7 +246,7 @@ func (r *reader) instanceAttribute(self *instance, name string) value {
 	case "__class__":
 		return self.class
 	}
-	inClass, declared := self.class.find(name)
+	inClass, declared := r.find(self.class, name)
 	if own, found := self.vars[name]; found {
 		if own.maybe || self.wild && name != "__name__" {
 			return r.slip()
@@ -268,7 +276,7 @@ func (r *reader) inherited(s ancestor, name string) value {
 	default:
 		return r.slip()
 	}
-	if b, found := find(c.ancestors[slices.Index(c.ancestors, s.after)+1:], name); found {
+	if b, found := r.findIn(c.ancestors[slices.Index(c.ancestors, s.after)+1:], name); found {
 		return r.bound(b, s.self, c)
 	}
 	if name == "__init__" {

@@ -137,8 +137,10 @@ func (f *files) expect(statements []pysyntax.Node, folder string, search []strin
 	for i := len(statements) - 1; i >= 0; i-- {
 		if n := &statements[i]; n.Kind == pysyntax.Import || n.Kind == pysyntax.From {
 			f.wanted = append(f.wanted, request{n, folder, search})
-			f.wake.Signal()
 		}
+	}
+	if len(f.wanted) > 1 {
+		f.wake.Broadcast()
 	}
 }
 

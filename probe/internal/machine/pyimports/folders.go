@@ -11,7 +11,12 @@ import (
 type folder struct {
 	listing sync.Once
 	// entries is sorted by name, and nil where the folder cannot be listed.
-	entries []fs.DirEntry
+	entries []entry
+}
+
+type entry struct {
+	name string
+	mode fs.FileMode
 }
 
 // placeKind is how a module is stored.
@@ -35,7 +40,7 @@ type place struct {
 	root string
 }
 
-func (f *files) entries(path string) []fs.DirEntry {
+func (f *files) entries(path string) []entry {
 	f.mutex.Lock()
 	found := f.folders[path]
 	if found == nil {
@@ -45,30 +50,33 @@ func (f *files) entries(path string) []fs.DirEntry {
 	f.mutex.Unlock()
 	found.listing.Do(func() {
 		if entries, err := f.h.FS.ReadDir(path); err == nil {
-			found.entries = append([]fs.DirEntry{}, entries...)
+			found.entries = make([]entry, len(entries))
+			for i, e := range entries {
+				found.entries[i] = entry{e.Name(), e.Type()}
+			}
 		}
 	})
 	return found.entries
 }
 
 // from returns the entries of a folder from the first that is a name or comes after it.
-func (f *files) from(path, name string) []fs.DirEntry {
+func (f *files) from(path, name string) []entry {
 	entries := f.entries(path)
-	first, _ := slices.BinarySearchFunc(entries, name, func(entry fs.DirEntry, name string) int { return strings.Compare(entry.Name(), name) })
+	first, _ := slices.BinarySearchFunc(entries, name, func(entry entry, name string) int { return strings.Compare(entry.name, name) })
 	return entries[first:]
 }
 
-func (f *files) is(folder string, entry fs.DirEntry, wanted fs.FileMode) bool {
-	if entry.Type()&fs.ModeSymlink == 0 {
-		return entry.Type() == wanted
+func (f *files) is(folder string, entry entry, wanted fs.FileMode) bool {
+	if entry.mode&fs.ModeSymlink == 0 {
+		return entry.mode == wanted
 	}
-	info, err := f.h.FS.Stat(folder + "/" + entry.Name())
+	info, err := f.h.FS.Stat(folder + "/" + entry.name)
 	return err == nil && info.Mode().Type() == wanted
 }
 
 func (f *files) hasFile(folder, name string) bool {
 	entries := f.from(folder, name)
-	return len(entries) > 0 && entries[0].Name() == name && f.is(folder, entries[0], 0)
+	return len(entries) > 0 && entries[0].name == name && f.is(folder, entries[0], 0)
 }
 
 // find looks for a module in folders, as Python's path finder does.
@@ -101,14 +109,14 @@ func (f *files) file(folder, stem string) (at place, isFolder bool) {
 	suffixes, kinds := [...]string{f.tag, ".abi3.so", ".so", ".py", ".pyc"}, [...]placeKind{compiledModule, compiledModule, compiledModule, sourceModule, hidden}
 	best := len(suffixes)
 	for _, entry := range f.from(folder, stem) {
-		suffix, fits := strings.CutPrefix(entry.Name(), stem)
+		suffix, fits := strings.CutPrefix(entry.name, stem)
 		if !fits || suffix != "" && suffix[0] > '.' {
 			break
 		}
 		if suffix == "" {
 			isFolder = f.is(folder, entry, fs.ModeDir)
 		} else if i := slices.Index(suffixes[:best], suffix); i >= 0 && f.is(folder, entry, 0) {
-			best, at = i, place{kind: kinds[i], path: folder + "/" + entry.Name()}
+			best, at = i, place{kind: kinds[i], path: folder + "/" + entry.name}
 		}
 	}
 	return at, isFolder
@@ -118,7 +126,7 @@ func (f *files) file(folder, stem string) (at place, isFolder bool) {
 func (f *files) forOtherPython(folders []string, name string) string {
 	for _, folder := range folders {
 		if entries := f.from(folder, name+".cpython-"); len(entries) > 0 {
-			if file := entries[0].Name(); strings.HasPrefix(file, name+".cpython-") && strings.HasSuffix(file, ".so") {
+			if file := entries[0].name; strings.HasPrefix(file, name+".cpython-") && strings.HasSuffix(file, ".so") {
 				return folder + "/" + file
 			}
 		}
@@ -130,8 +138,8 @@ func (f *files) forOtherPython(folders []string, name string) string {
 func (f *files) withSuffix(folder, suffix string) []string {
 	var found []string
 	for _, entry := range f.entries(folder) {
-		if strings.HasSuffix(entry.Name(), suffix) {
-			found = append(found, entry.Name())
+		if strings.HasSuffix(entry.name, suffix) {
+			found = append(found, entry.name)
 		}
 	}
 	return found

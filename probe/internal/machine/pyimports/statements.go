@@ -202,9 +202,6 @@ func (r *reader) delete(target *pysyntax.Node) {
 func (r *reader) lookUp(name string) value {
 	m := r.frame.module
 	first, open := r.scopeOf(name), false
-	if c := r.frame.class; c != nil && c.awaits(name) {
-		c.defineMethods()
-	}
 	for s := first; s != nil; s = s.parent {
 		if b, found := s.vars[name]; found {
 			if b.maybe {
