@@ -14,7 +14,11 @@ func (r *reader) attribute(object value, name string) value {
 		v, found := r.member(o, name)
 		if found == no {
 			e := r.exception("AttributeError", "module '"+o.name+"' has no attribute '"+name+"'")
-			return r.raise(r.blame(e, env.ImportFault{Kind: env.MissingName, Module: o.name, Name: name}, "uses that name"))
+			// A package is taken to agree with itself.
+			if o.top() != r.frame.module.top() || o.own || o.place.kind == namespacePackage {
+				r.blame(e, env.ImportFault{Kind: env.MissingName, Module: o.name, Name: name}, "uses that name")
+			}
+			return r.raise(e)
 		}
 		if found == maybe {
 			r.slip()

@@ -35,6 +35,8 @@ type worth struct {
 	useful bool
 	// idle counts the calls in a row that gave nothing, and steps what the calls took since the last useful one.
 	idle, steps int
+	// passesThrough counts the calls that gave back the function that they were given. It is -1 once one has not.
+	passesThrough int
 }
 
 func (r *reader) define(n *pysyntax.Node) value {
@@ -159,7 +161,7 @@ func (r *reader) callFunction(f *function, a arguments) value {
 			key = nil
 		}
 		if result, found := f.results[key]; found {
-			r.consultedAt = r.clock
+			r.consult("")
 			return result
 		}
 	}
@@ -169,6 +171,9 @@ func (r *reader) callFunction(f *function, a arguments) value {
 		r.worth[f.Func] = w
 	}
 	if !r.isWorthReading(f, w) {
+		if w.passesThrough > 1 && len(a.list) == 1 {
+			return a.list[0]
+		}
 		return r.passOver(a)
 	}
 	d, err := f.Parse(f.module.span)
@@ -178,7 +183,12 @@ func (r *reader) callFunction(f *function, a arguments) value {
 	interest, steps := r.interest, r.steps
 	result := r.enter(f, d, a)
 	if w.steps, w.idle = w.steps+r.steps-steps, w.idle+1; r.interest != interest {
-		*w = worth{useful: true}
+		w.useful, w.idle, w.steps = true, 0, 0
+	}
+	if _, decorates := a.get(0).(*function); decorates && result == a.list[0] && w.passesThrough >= 0 {
+		w.passesThrough++
+	} else if isKnown(a.get(0)) {
+		w.passesThrough = -1
 	}
 	if result != nil && result != (none{}) || f.Name == "__init__" {
 		w.idle = 0

@@ -37,6 +37,8 @@ type frame struct {
 	loops    int
 	result   value
 	gave     bool
+	// consulted is set once it, or a function that it called, has looked at the environment.
+	consulted bool
 	// declared holds the scopes of its global and nonlocal names.
 	declared map[string]*scope
 }

@@ -2,9 +2,11 @@ package pyimports
 
 import (
 	"slices"
+	"strings"
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/pysyntax"
+	"envcheck/probe/internal/text"
 )
 
 // exception is a Python exception. It travels as a panic, which attempt ends.
@@ -257,10 +259,10 @@ func (r *reader) isGuard(e *exception) bool {
 	case e.class.derives(r.exceptionClass("ImportError")) == yes:
 		return true
 	case r.frame.function == nil:
-		return !m.own || r.consultedAt > r.frame.born
+		return r.frame.consulted || !m.own && text.ContainsAny(strings.ToLower(e.message), "install", "requir", "version")
 	}
 	// The function, or the one that called it, has looked.
-	return r.consultedAt >= r.frame.born || r.frame.parent.function != nil && r.consultedAt >= r.frame.parent.born
+	return r.frame.consulted || r.frame.parent.function != nil && r.frame.parent.consulted
 }
 
 func (r *reader) assert(n *pysyntax.Node) flow {

@@ -31,7 +31,12 @@ type step struct {
 
 // consult notes that the code has looked at the environment: at a package's version, or for the package.
 func (r *reader) consult(name string) {
-	if r.consultedAt = r.clock; name != "" && name != r.frame.module.top() {
+	for f := r.frame; f != nil && !f.consulted; f = f.parent {
+		if f.consulted = true; f.function == nil {
+			break
+		}
+	}
+	if name != "" && name != r.frame.module.top() {
 		r.consulted = append(r.consulted[max(0, len(r.consulted)-maxConsulted):], name)
 	}
 }
@@ -82,7 +87,7 @@ func (r *reader) namedIn(message string) string {
 			}
 		}
 	}
-	if found == "" && len(r.consulted) > 0 && r.consultedAt >= r.frame.born {
+	if found == "" && len(r.consulted) > 0 && r.frame.consulted {
 		found = r.consulted[len(r.consulted)-1]
 	}
 	if found == "sys" {

@@ -15,6 +15,9 @@ func (r *reader) locate(name string, parent *module) place {
 		return place{kind: hidden}
 	}
 	at := r.files.find(r.foldersOf(parent), leaf)
+	if at.kind == namespacePackage && r.files.hasFile(at.path, "__init__.pyi") && r.files.forOtherPython([]string{at.root}, leaf) == "" {
+		return place{kind: hidden} // the stubs of what compiled code will provide
+	}
 	// A hook that comes first may serve another module in place of one of Python's, as setuptools does.
 	if at.kind == nowhere || at.kind == namespacePackage || parent == nil && known().changing[name] {
 		if hooked := r.askHooks(name, parent); hooked.kind != nowhere {

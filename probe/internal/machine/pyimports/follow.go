@@ -73,8 +73,10 @@ type reader struct {
 	// changes counts the changes made in doubt, interest what has a bearing on imports, and refusals the
 	// AttributeErrors raised in doubt.
 	changes, interest, refusals int
-	steps, fuel, doubtfulCalls  int
-	worth                       map[*pysyntax.Func]*worth
+	// computedImports counts the calls of import_module and __import__.
+	computedImports            int
+	steps, fuel, doubtfulCalls int
+	worth                      map[*pysyntax.Func]*worth
 
 	guard    *guard
 	catchers []catcher
@@ -83,7 +85,6 @@ type reader struct {
 	handling      *exception
 	found         []*fault
 	consulted     []string
-	consultedAt   int
 	// probing is set while the code looks for what it can do without.
 	probing                 bool
 	askingHooks, decorating bool

@@ -68,7 +68,7 @@ func (r *reader) lazyMember(m *module, name string) (value, truth) {
 			delete(m.lazy.served, name)
 		}
 	}()
-	refusals := r.refusals
+	refusals, computed := r.refusals, r.computedImports
 	v, e := r.ask(m, name)
 	switch {
 	case e != nil && e.fault != nil && e.fault.Kind != env.FailedGuard:
@@ -81,7 +81,7 @@ func (r *reader) lazyMember(m *module, name string) (value, truth) {
 		if v, found = r.absentMember(m, name); found == no || r.probing {
 			return v, found
 		}
-	case v == nil:
+	case v == nil && (m.lazy.replaced || r.computedImports != computed): // else the twin may be for types alone
 		refuses := r.refusals != refusals && m.lazy.proxy != nil
 		var found truth
 		if v, found = r.twinMember(m, name); found == no && refuses && !m.open {

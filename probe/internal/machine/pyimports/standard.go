@@ -223,6 +223,7 @@ func (r *reader) systemExit(a arguments) value {
 }
 
 func (r *reader) importModule(a arguments) value {
+	r.computedImports++
 	name, ok := a.at(0, "name", nil).(string)
 	base, _ := a.at(1, "package", nil).(string)
 	if name = resolve(name, base); !ok || !isDotted(name) {
