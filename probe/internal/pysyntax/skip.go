@@ -89,6 +89,7 @@ func (p *parser) bodyEnd(f *Func, at int, inBlocks *[256]bool) (indent, start in
 			if stops = inBlocks; f.class && (inner == 0 || indent == inner) {
 				inner, stops = indent, &classStops
 				f.Imports = f.Imports || bytes.HasPrefix(source[at:], []byte("import ")) || bytes.HasPrefix(source[at:], []byte("from "))
+				f.HooksSubclasses = f.HooksSubclasses || bytes.HasPrefix(source[at:], []byte("def __init_subclass__"))
 			}
 			if source[at] == 'g' && bytes.HasPrefix(source[at:], []byte("global ")) {
 				p.noteGlobals(string(source[at+len("global ") : p.lineEnd(at)]))

@@ -99,8 +99,8 @@ type Func struct {
 	// Uses holds the dotted names in the annotations and defaults, but for those that an earlier def of the file had.
 	// For a class it holds those that have a dot and stand outside its blocks, whether or not Python looks them up.
 	Uses []Use
-	// Imports is set for a class whose body has an import statement.
-	Imports bool
+	// Imports is set for a class whose body has an import statement, and HooksSubclasses for one with __init_subclass__.
+	Imports, HooksSubclasses bool
 	// Start and End are offsets in the source.
 	Start, End int
 	Line       int32

@@ -30,6 +30,10 @@ func (r *reader) attribute(object value, name string) value {
 		if v, ok := naming(name, o.name, o.module); ok {
 			return v
 		}
+		if name == "__dict__" {
+			r.completeClass(o)
+			return names{&o.scope}
+		}
 		if b, found := r.find(o, name); found {
 			return r.bound(b, nil, o)
 		}

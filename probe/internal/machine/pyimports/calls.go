@@ -30,6 +30,11 @@ type method struct {
 	self value
 }
 
+type usage struct {
+	*pysyntax.Func
+	caller string
+}
+
 // worth is what reading a function has brought so far.
 type worth struct {
 	useful bool
@@ -72,18 +77,24 @@ func (r *reader) decorated(decorators []pysyntax.Node, build func() value) value
 	if len(decorators) == 0 {
 		return build()
 	}
+	var wrappers []value
+	r.decoratingWith(func() { wrappers = r.evalAll(decorators) })
+	v := build()
+	r.decoratingWith(func() {
+		for i := len(wrappers) - 1; i >= 0; i-- {
+			r.frame.line = decorators[i].Line
+			v = r.call(wrappers[i], positional(v))
+		}
+	})
+	return v
+}
+
+// decoratingWith reads what runs for thousands of definitions, and so gets less patience.
+func (r *reader) decoratingWith(run func()) {
 	outer := r.decorating
 	defer func() { r.decorating = outer }()
 	r.decorating = true
-	wrappers := r.evalAll(decorators)
-	r.decorating = outer
-	v := build()
-	r.decorating = true
-	for i := len(wrappers) - 1; i >= 0; i-- {
-		r.frame.line = decorators[i].Line
-		v = r.call(wrappers[i], positional(v))
-	}
-	return v
+	run()
 }
 
 func (r *reader) push(f *frame) bool {
@@ -165,10 +176,12 @@ func (r *reader) callFunction(f *function, a arguments) value {
 			return result
 		}
 	}
-	w := r.worth[f.Func]
+	// Releases fail to fit where one package calls another, so each caller gets a hearing of its own.
+	use := usage{f.Func, r.frame.module.top()}
+	w := r.worth[use]
 	if w == nil {
 		w = &worth{}
-		r.worth[f.Func] = w
+		r.worth[use] = w
 	}
 	if !r.isWorthReading(f, w) {
 		if w.passesThrough > 1 && len(a.list) == 1 {

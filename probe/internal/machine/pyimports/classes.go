@@ -16,6 +16,8 @@ type class struct {
 	ancestors []*class
 	// opaque is set where a base or a metaclass is not known.
 	opaque bool
+	// hooksSubclasses is set where it has __init_subclass__.
+	hooksSubclasses bool
 	// body is set until it has been read.
 	body *pysyntax.Func
 	// construct is the model of a built-in type.
@@ -65,6 +67,14 @@ func (r *reader) class(n *pysyntax.Node) value {
 	if c.body = n.Func; c.module.own || r.frame.function != nil || r.frame.loops > 0 || n.Func.Imports || !r.hasAll(n.Func.Uses) {
 		r.classBody(c)
 	}
+	c.hooksSubclasses = n.Func.HooksSubclasses
+	if at := slices.IndexFunc(c.ancestors, func(base *class) bool { return base.hooksSubclasses }); at >= 0 {
+		b, _ := r.findIn(c.ancestors[at:at+1], "__init_subclass__")
+		if hook, ok := b.value.(*function); ok {
+			keywords := slices.DeleteFunc(a.keywords, func(k keyword) bool { return k.name == "metaclass" })
+			r.decoratingWith(func() { r.callFunction(hook, arguments{list: []value{c}, keywords: keywords}) })
+		}
+	}
 	return c
 }
 
@@ -107,7 +117,7 @@ func (r *reader) completeClass(c *class) {
 	if c.body != nil {
 		read := false
 		r.perhapsQuietly(func() { r.classBody(c); read = true })
-		c.opaque = c.opaque || !read
+		c.opaque, c.open = c.opaque || !read, c.open || !read
 	}
 }
 

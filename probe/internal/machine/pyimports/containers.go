@@ -221,6 +221,9 @@ func (n names) get(_ *reader, key value) (value, truth) {
 	if b, found := n.vars[name]; found {
 		return b.value, b.there()
 	}
+	if n.isClass && !n.open && name != "" && !strings.HasPrefix(name, "__") {
+		return nil, no
+	}
 	return nil, maybe
 }
 

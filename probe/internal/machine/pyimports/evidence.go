@@ -192,7 +192,7 @@ func (r *reader) searchStrings(path, name string) (needed []string, has bool, er
 	}
 	offset, size, _, err := elf.Section(".rodata")
 	// A linker shares the ends of strings, and Rust gives them no end at all.
-	wanted, buffer := []byte(name), make([]byte, 1<<20)
+	wanted, buffer := []byte(name), make([]byte, 64<<10+len(name))
 	for at := int64(0); at < size && err == nil && !has; at += int64(len(buffer) - len(wanted) - 1) {
 		var n int
 		if n, err = io.NewSectionReader(file, offset, size).ReadAt(buffer, at); err == io.EOF {

@@ -253,16 +253,20 @@ func (r *reader) raiseOwn(e *exception) flow {
 
 // isGuard reports whether an exception that the source raises is its answer to the environment.
 func (r *reader) isGuard(e *exception) bool {
-	switch m := r.frame.module; {
-	case m.standard:
+	f := r.frame
+	switch {
+	case f.module.standard:
 		return false
-	case e.class.derives(r.exceptionClass("ImportError")) == yes:
+	case e.class.derives(r.exceptionClass("ImportError")) == yes, f.consulted, f.function != nil && f.parent.function != nil && f.parent.consulted:
 		return true
-	case r.frame.function == nil:
-		return r.frame.consulted || !m.own && text.ContainsAny(strings.ToLower(e.message), "install", "requir", "version")
+	case f.module.own || !text.ContainsAny(strings.ToLower(e.class.name+e.message), "install", "version"):
+		return false
 	}
-	// The function, or the one that called it, has looked.
-	return r.frame.consulted || r.frame.parent.function != nil && r.frame.parent.consulted
+	// Without a look that was seen, its words count only as it is imported, or as another package asks it.
+	for f.function != nil && f.module.top() == r.frame.module.top() {
+		f = f.parent
+	}
+	return f == r.frame || f.module.top() != r.frame.module.top() && !f.module.own
 }
 
 func (r *reader) assert(n *pysyntax.Node) flow {

@@ -76,7 +76,7 @@ type reader struct {
 	// computedImports counts the calls of import_module and __import__.
 	computedImports            int
 	steps, fuel, doubtfulCalls int
-	worth                      map[*pysyntax.Func]*worth
+	worth                      map[usage]*worth
 
 	guard    *guard
 	catchers []catcher
@@ -188,7 +188,7 @@ func compiledSuffix(files *files, py Interpreter) string {
 
 func newReader(ctx context.Context, py Interpreter, program Program, files *files) *reader {
 	r := &reader{
-		ctx: ctx, py: py, files: files, fuel: maxModuleSteps, worth: map[*pysyntax.Func]*worth{}, modules: map[string]*module{},
+		ctx: ctx, py: py, files: files, fuel: maxModuleSteps, worth: map[usage]*worth{}, modules: map[string]*module{},
 		harmless: map[string][]string{}, hiddenPath: map[string]bool{}, aliasing: map[string]bool{}, passed: map[string]bool{},
 		patterns: map[string]*regexp.Regexp{}, absences: map[[2]string]bool{}, kept: map[string][]byte{},
 		addedCatalogs: map[string]*python.Catalog{},
