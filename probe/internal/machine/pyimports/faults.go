@@ -226,7 +226,7 @@ func (r *reader) chain(steps []step) []env.ImportStep {
 		if i < len(steps)-1 && steps[i+1].module.top() == s.module.top() && (!s.module.own || steps[i+1].module == s.module) {
 			continue
 		}
-		chain = append(chain, env.ImportStep{File: r.shown(s.module.place.path), Line: int(s.line), Action: s.action})
+		chain = append(chain, env.ImportStep{File: r.shown(s.module.file.path), Line: int(s.line), Action: s.action})
 	}
 	if len(chain) > maxChain {
 		chain = slices.Delete(chain, maxChain/2, len(chain)-maxChain/2)

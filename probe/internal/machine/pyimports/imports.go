@@ -205,17 +205,8 @@ func (r *reader) fill(m *module) {
 		}
 		r.run(m)
 	case compiledModule:
-		if r.py.Extensions == nil || m.standard {
-			return
-		}
-		r.py.Extensions.Import(m.place.path)
-		if refused, found := r.unloadable[m.place.path]; found {
-			class, message, _ := strings.Cut(refused.Error, ": ")
-			if r.exceptionClass(class) == nil {
-				class = "ImportError"
-			}
-			refused.Module = m.name
-			r.raise(r.blame(r.exception(class, message), refused, "imports "+m.name))
+		if !m.standard {
+			r.loadCompiled(m)
 		}
 	}
 }
