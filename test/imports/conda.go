@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"deps.dev/util/semver"
+	"envcheck/internal/version"
 )
 
 func micromamba(verb string, args ...string) ([]byte, error) {
@@ -85,9 +85,9 @@ func releases(name, python string) ([]record, error) {
 		return nil, fmt.Errorf("no release of %s serves Python %s", name, python)
 	}
 	var sorted []record
-	for _, version := range slices.Sorted(maps.Keys(byVersion)) {
-		sorted = append(sorted, byVersion[version])
+	for _, v := range slices.Sorted(maps.Keys(byVersion)) {
+		sorted = append(sorted, byVersion[v])
 	}
-	slices.SortStableFunc(sorted, func(a, b record) int { return semver.PyPI.Compare(a.Version, b.Version) })
+	slices.SortStableFunc(sorted, func(a, b record) int { return version.ComparePEP440(a.Version, b.Version) })
 	return sorted, nil
 }

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"deps.dev/util/semver"
 	"github.com/BurntSushi/toml"
 
+	"envcheck/internal/version"
 	"envcheck/test/internal/trial"
 )
 
@@ -136,7 +136,7 @@ func (o *options) draw(b *base, names []string, venv string, dice *rand.Rand) (s
 
 // near draws a release, but none far older than the present one, since that fails in dull ways.
 func near(all []record, present string, dice *rand.Rand) record {
-	at, _ := slices.BinarySearchFunc(all, present, func(r record, version string) int { return semver.PyPI.Compare(r.Version, version) })
+	at, _ := slices.BinarySearchFunc(all, present, func(r record, v string) int { return version.ComparePEP440(r.Version, v) })
 	all = all[max(0, at-max(3, len(all)/3)):]
 	return all[dice.IntN(len(all))]
 }

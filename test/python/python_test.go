@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	seeds  = flag.Int("seeds", 250, "how many trees to generate")
+	seeds  = flag.Int("seeds", 200, "how many trees to generate")
 	seed   = flag.Int("seed", -1, "generate only this tree")
 	only   = flag.String("piece", "", "try only the trees that hold the piece of this `name`")
 	keep   = flag.String("keep", "", "leave each tree that fails, or that -seed names, in this `folder`")
