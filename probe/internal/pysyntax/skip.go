@@ -60,6 +60,9 @@ func startsDefinition(line []byte) bool {
 // bodyEnd returns the indentation and the start of the first line that is not a part of a body.
 func (p *parser) bodyEnd(f *Func, at int, inBlocks *[256]bool) (indent, start int) {
 	source, depth, inner, stops := p.source, 0, 0, inBlocks
+	if f.class {
+		stops = &classStops
+	}
 	for {
 		if at += plainLength(source[min(at, len(source)):], stops); at >= len(source) {
 			f.End = p.base + len(source)

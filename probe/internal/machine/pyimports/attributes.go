@@ -1,6 +1,7 @@
 package pyimports
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -175,11 +176,16 @@ func (r *reader) absentMember(m *module, name string) (value, truth) {
 		}
 		return nil, maybe
 	}
-	if m.reading && !r.readsInOrder(m) || m.mayGain(r, name) || m.open && !r.isAbsentFromCompiled(m, name) {
+	if m.reading && r.mayHaveBound(m, name) || m.mayGain(r, name) || m.open && !r.isAbsentFromCompiled(m, name) {
 		return nil, maybe
 	}
 	return nil, no
 }
 
-// readsInOrder reports whether a module that is half read is just as far as it would be in Python.
-func (r *reader) readsInOrder(m *module) bool { return m.own && !r.passedOwn }
+// mayHaveBound reports whether a module that is half read may have a name in Python, whose order of imports can differ.
+func (r *reader) mayHaveBound(m *module, name string) bool {
+	if m == r.frame.module || m.own && !r.passedOwn {
+		return false
+	}
+	return m.says(func(text []byte) bool { return hasWord(text, name) || bytes.Contains(text, []byte("import *")) }) || m.bindsIndirectly()
+}

@@ -22,6 +22,7 @@ type function struct {
 	// results, for a function under functools.cache, holds them by its one argument.
 	results    map[value]value
 	attributes *scope
+	escaped    bool
 }
 
 // method is a function with its first argument.

@@ -185,7 +185,7 @@ func (r *reader) mappingMethod(m mapping, name string, a arguments) value {
 			if m.remove(r, a.get(0)); found != yes && len(a.list) < 2 {
 				return r.slip()
 			}
-		case name == "setdefault" && found == no:
+		case name == "setdefault" && (found == no || found == maybe && m == moduleTable{}):
 			m.set(r, a.get(0), otherwise)
 		case name == "setdefault" && found == maybe:
 			r.perhaps(func() flow { m.set(r, a.get(0), nil); return onward })
@@ -231,8 +231,13 @@ func (n names) set(r *reader, key, v value) {
 	if name, ok := key.(string); ok {
 		r.interest++
 		r.bind(n.scope, name, v)
-	} else {
-		n.open = true
+	} else if n.open = true; !r.inDoubt() {
+		r.spend(len(n.vars) / 4)
+		for name, b := range n.vars { // it may replace a constant
+			if _, isFlag := b.value.(bool); isFlag || name == "__version__" || b.value == (none{}) && name != "__file__" {
+				n.vars[name] = binding{maybe: b.maybe}
+			}
+		}
 	}
 }
 

@@ -64,7 +64,7 @@ func (r *reader) doubt() {
 
 // settle ends a doubt, unless what happened in it puts the rest in doubt too.
 func (r *reader) settle(since int) {
-	r.since = since
+	r.since = max(since, r.exitedAt)
 	if r.frame.leaks != onward {
 		r.since = max(r.since, r.frame.leakedAt)
 	}

@@ -2,6 +2,7 @@ package pyimports
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"iter"
 	"path"
@@ -69,7 +70,7 @@ func patches(text []byte, dotted, name string) bool {
 	for at := range wordsAt(text, name) {
 		before, after := text[bytes.LastIndexByte(text[:at], '\n')+1:at], bytes.TrimLeft(text[at+len(name):], " ")
 		isAssigned := bytes.HasSuffix(before, []byte(".")) && bytes.HasPrefix(after, []byte("=")) && !bytes.HasPrefix(after, []byte("=="))
-		if isAssigned && !bytes.HasSuffix(before, []byte("self.")) && !bytes.HasSuffix(before, []byte("cls.")) ||
+		if isAssigned && !bytes.Contains(before, []byte(": ")) && !bytes.HasSuffix(before, []byte("self.")) && !bytes.HasSuffix(before, []byte("cls.")) ||
 			bytes.Contains(before, []byte("setattr(")) && !bytes.Contains(before, []byte("setattr(self")) {
 			return true
 		}
@@ -195,7 +196,7 @@ func (r *reader) searchStrings(path, name string) (needed []string, has bool, er
 	wanted, buffer := []byte(name), make([]byte, 64<<10+len(name))
 	for at := int64(0); at < size && err == nil && !has; at += int64(len(buffer) - len(wanted) - 1) {
 		var n int
-		if n, err = io.NewSectionReader(file, offset, size).ReadAt(buffer, at); err == io.EOF {
+		if n, err = io.NewSectionReader(file, offset, size).ReadAt(buffer, at); errors.Is(err, io.EOF) {
 			err = nil
 		}
 		has = bytes.Contains(buffer[:n], wanted)

@@ -62,7 +62,7 @@ func (r *reader) trap(class string, run func()) *exception {
 	r.guard, r.catchers = nil, append(r.catchers, catcher{class: c})
 	e := r.attempt(run)
 	certain := r.since == since
-	r.since, r.guard, r.catchers = since, guard, r.catchers[:len(r.catchers)-1]
+	r.since, r.guard, r.catchers = max(since, r.exitedAt), guard, r.catchers[:len(r.catchers)-1]
 	switch {
 	case e == nil || !certain:
 		return nil
@@ -194,10 +194,13 @@ func (r *reader) handle(handler *pysyntax.Node, e *exception) flow {
 	if r.handling = e; e != nil && e.fault != nil {
 		r.consult("")
 	}
-	if handler.Text != "" && e != nil {
-		r.store(handler.Text, e)
-	} else if handler.Text != "" {
-		r.store(handler.Text, nil)
+	if handler.Text != "" {
+		var caught value
+		if e != nil {
+			caught = e
+		}
+		r.store(handler.Text, caught)
+		defer r.unbind(r.scopeOf(handler.Text), handler.Text)
 	}
 	return r.block(handler.Kids[1].Kids)
 }
@@ -245,7 +248,7 @@ func (r *reader) raiseOwn(e *exception) flow {
 	case r.isGuard(e):
 		r.blame(e, env.ImportFault{Kind: env.FailedGuard}, "refuses it")
 	}
-	if r.raise(e); e.fault == nil && r.frame.module.own {
+	if r.raise(e); e.fault == nil && r.frame.module.own && !r.inDoubt() {
 		r.exit()
 	}
 	return r.afterRaise()
@@ -257,7 +260,8 @@ func (r *reader) isGuard(e *exception) bool {
 	switch {
 	case f.module.standard:
 		return false
-	case e.class.derives(r.exceptionClass("ImportError")) == yes, f.consulted, f.function != nil && f.parent.function != nil && f.parent.consulted:
+	case e.class.derives(r.exceptionClass("ImportError")) == yes, f.consulted,
+		f.function != nil && f.parent.module == f.module && f.parent.consulted:
 		return true
 	case f.module.own || !text.ContainsAny(strings.ToLower(e.class.name+e.message), "install", "version"):
 		return false
@@ -280,60 +284,5 @@ func (r *reader) assert(n *pysyntax.Node) flow {
 	case maybe:
 		r.slip()
 	}
-	return onward
-}
-
-// suppression is contextlib.suppress.
-type suppression struct{ classes *sequence }
-
-func (r *reader) with(n *pysyntax.Node) (f flow) {
-	manager, target, body := r.eval(&n.Kids[0]), &n.Kids[1], n.Kids[2].Kids
-	var c catcher
-	var entered value
-	switch m := manager.(type) {
-	case harmless:
-		r.assign(target, manager)
-		return r.block(body)
-	case transparent:
-		r.assign(target, nil)
-		return r.block(body)
-	case suppression:
-		c.class = m.classes
-	case *instance:
-		entered, _ = r.callMethod(m, "__enter__")
-	}
-	r.assign(target, entered)
-	since := r.since
-	var e *exception
-	slipped := false
-	if c.class != nil {
-		e, slipped = r.catching(c, func() { f = r.block(body) })
-	} else { // few managers swallow exceptions, so only one that is seen puts anything in doubt
-		r.catchers = append(r.catchers, c)
-		e = r.attempt(func() { f = r.block(body) })
-		r.catchers = r.catchers[:len(r.catchers)-1]
-	}
-	certain, swallowed := r.since == since && !slipped, maybe
-	if m, ok := manager.(*instance); ok {
-		exit := []value{none{}, none{}, none{}}
-		if e != nil {
-			exit = []value{e.class, e, nil}
-		}
-		result, _ := r.callMethod(m, "__exit__", exit...)
-		swallowed = r.truth(result)
-	} else if e != nil {
-		swallowed = r.catches(c, e)
-	}
-	switch {
-	case e == nil && !slipped:
-		return f
-	case e != nil && certain && swallowed == no:
-		r.raise(e)
-		return r.afterRaise()
-	case e != nil && (!certain || swallowed == maybe):
-		r.frame.scope.open = true // the rest of the body was not read
-	}
-	r.leak(f)
-	r.settle(since)
 	return onward
 }

@@ -112,8 +112,14 @@ func (r *reader) conditional(kids []pysyntax.Node) value {
 	case no:
 		return r.eval(&kids[2])
 	}
-	if a, b := r.perhapsValue(&kids[1]), r.perhapsValue(&kids[2]); a == b {
+	a, b := r.perhapsValue(&kids[1]), r.perhapsValue(&kids[2])
+	if a == b {
 		return a
+	}
+	for _, lost := range []value{a, b} {
+		if _, ok := lost.(*function); ok {
+			r.escape(lost)
+		}
 	}
 	return nil
 }

@@ -107,7 +107,7 @@ func (r *reader) shown(file string) string {
 	if best == "" {
 		return file
 	}
-	return file[len(best)+1:]
+	return strings.TrimPrefix(file[len(best):], "/")
 }
 
 // packageOf returns the installed package that holds a module, or "".

@@ -145,11 +145,11 @@ func (r *reader) askHooks(name string, parent *module) place {
 
 // perhapsQuietly reads code in doubt, and leaves the doubt as it was.
 func (r *reader) perhapsQuietly(run func()) {
-	since, guard, calls := r.since, r.guard, r.doubtfulCalls
+	since, guard, calls, exitedAt := r.since, r.guard, r.doubtfulCalls, r.exitedAt
 	r.guard, r.doubtfulCalls = nil, -maxDoubtfulCalls
 	r.doubt()
 	r.attempt(run)
-	r.since, r.guard, r.doubtfulCalls = since, guard, calls
+	r.since, r.guard, r.doubtfulCalls, r.exitedAt = since, guard, calls, exitedAt
 }
 
 // hook is a finder on sys.meta_path, and the module that put it there.
@@ -224,17 +224,17 @@ func (r *reader) addToSearch(s *sequence, at int, entries value) {
 			}
 			s.items, at = slices.Insert(s.items, at, item), at+1
 		case !isKnown(item) || isText:
-			// A package adds its own folders, for its own use. The job may add any.
+			// What a package may or may not add is taken to be for its own use.
 			for _, m := range from {
 				r.hiddenPath[m.top()] = true
-				r.hiddenPath[""] = r.hiddenPath[""] || m.own || m.name == startupName
+				r.hiddenPath[""] = r.hiddenPath[""] || m.own || m.name == startupName || !r.inDoubt()
 			}
 		}
 	}
 }
 
 func isBelow(file, folder string) bool {
-	return folder != "" && strings.HasPrefix(file, folder) && (len(file) == len(folder) || file[len(folder)] == '/')
+	return folder != "" && strings.HasPrefix(file, folder) && (len(file) == len(folder) || file[len(folder)] == '/' || folder == "/")
 }
 
 func (r *reader) isStandard(name string, at place) bool {

@@ -37,8 +37,11 @@ func (r *reader) importFrom(n *pysyntax.Node) {
 		r.frame.module.defers = r.frame.module.defers || slices.ContainsFunc(n.Kids, func(a pysyntax.Node) bool { return a.Text == "annotations" })
 	case name != "":
 		m = r.load(name)
-	case r.frame.module.own && r.frame.module.vars["__package__"].value == "" && !r.frame.module.open:
+	case isKnown(r.frame.module.vars["__package__"].value) && !r.frame.module.open:
 		e := r.exception("ImportError", "attempted relative import with no known parent package")
+		if _, inPackage := r.frame.module.packageName(); inPackage {
+			e.message = "attempted relative import beyond top-level package"
+		}
 		r.raise(r.blame(e, env.ImportFault{Kind: env.MissingModule, Module: n.Text}, "imports "+n.Text))
 	default:
 		r.slip()
@@ -71,7 +74,7 @@ func (r *reader) importName(m *module, name string) value {
 		if inner = r.trap("AttributeError", func() { v, found = r.member(m, name) }); inner != nil {
 			found = no
 		}
-		if inner == nil && v == nil && found != yes && m.lazy.served[name] == (binding{}) && r.hasSubmodule(m, name) {
+		if inner == nil && v == nil && found != yes && !m.lazy.replaced && r.hasSubmodule(m, name) {
 			return r.load(m.name + "." + name).value()
 		}
 	} else {
@@ -148,6 +151,11 @@ func (r *reader) importAll(m *module) {
 
 // load imports a module. It returns nil for one that is not known, or that is a fault already.
 func (r *reader) load(name string) *module {
+	if r.blocked[name] {
+		e := r.exception("ModuleNotFoundError", "import of "+name+" halted; None in sys.modules")
+		r.raise(r.blame(e, env.ImportFault{Kind: env.FailedGuard}, "imports "+name))
+		return nil
+	}
 	if m, found := r.modules[name]; found {
 		return m
 	}
@@ -253,7 +261,8 @@ func (moduleTable) set(r *reader, key, v value) {
 	}
 	present := r.modules[name]
 	m, isModule := v.(*module)
-	switch {
+	switch r.blocked[name] = v == (none{}) && !r.inDoubt(); {
+	case r.blocked[name]:
 	case isModule && (present == nil || !r.inDoubt()):
 		r.modules[name] = m
 	case present == nil:
@@ -266,8 +275,14 @@ func (moduleTable) set(r *reader, key, v value) {
 	}
 }
 
-// remove leaves the module, since the same would come of importing it again.
-func (moduleTable) remove(*reader, value) {}
+// remove leaves a module, since the same would come of importing it again.
+func (moduleTable) remove(r *reader, key value) {
+	if name, ok := key.(string); ok {
+		delete(r.blocked, name)
+	} else {
+		clear(r.blocked)
+	}
+}
 
 // dir is dir(m).
 func (r *reader) dir(m *module) value {

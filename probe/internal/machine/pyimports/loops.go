@@ -86,7 +86,13 @@ func (r *reader) generate(g *generator, visit func(value) bool) (exact bool) {
 				more = r.fuel > 0 && clause(i+1, nil)
 				return more
 			})
-			exact = exact && all && r.fuel > 0
+			if exact = exact && all && r.fuel > 0; !all && more && r.fuel > 0 {
+				r.perhaps(func() flow {
+					r.assign(&n[0], nil)
+					r.eval(&g.node.Kids[0]) // for what it may change
+					return onward
+				})
+			}
 			return more
 		}
 	}

@@ -121,6 +121,7 @@ func (r *reader) run(m *module) {
 		}
 		m.rebound[name] = true
 	}
+	r.checkTime()
 	since, guard, outer, handling, fuel := r.since, r.guard, r.outerCatchers, r.handling, r.fuel
 	if r.count++; r.count > maxModules {
 		panic(stop("it imports more modules than the limit"))
@@ -135,10 +136,7 @@ func (r *reader) run(m *module) {
 	defer func() {
 		r.pop()
 		r.probing, r.decorating = probing, decorating
-		r.since, r.guard, r.outerCatchers, r.handling, r.fuel, m.reading = since, guard, outer, handling, fuel, false
-		if r.exited {
-			r.doubt()
-		}
+		r.since, r.guard, r.outerCatchers, r.handling, r.fuel, m.reading = max(since, r.exitedAt), guard, outer, handling, fuel, false
 	}()
 	if end, _ := r.contain(func() flow { return r.block(tree.Body) }); end != onward {
 		m.open = true
@@ -147,14 +145,14 @@ func (r *reader) run(m *module) {
 
 // mayGain reports whether code that was not read may have given a module some name.
 func (m *module) mayGain(r *reader, name string) bool {
-	if strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") && name != "__version__" && r.frame.module != m {
+	if strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") && name != "__version__" && name != "__path__" && name != "__all__" && r.frame.module != m {
 		return true
 	}
 	if all, ok := m.vars["__all__"].value.(*sequence); ok && slices.Contains(all.items, value(name)) {
 		return true // compiled code may set it
 	}
 	for _, other := range m.allStarred() {
-		if _, has := other.vars[name]; has || other.reading || other.isLazy() || !m.open && other.bindsIndirectly() {
+		if other.mayExport(name) || other.reading || other.isLazy() || !m.open && other.bindsIndirectly() {
 			return true
 		}
 	}
@@ -163,6 +161,18 @@ func (m *module) mayGain(r *reader, name string) bool {
 	}
 	stub := m.place.path + "i"
 	return m.file != nil && r.files.hasFile(path.Dir(stub), path.Base(stub)) && declares(r.wholeText(stub), name)
+}
+
+// mayExport reports whether a star may take a name from a module.
+func (m *module) mayExport(name string) bool {
+	if _, has := m.vars[name]; !has && !m.rebound[name] {
+		return false
+	}
+	all, listed := m.vars["__all__"]
+	if list, ok := all.value.(*sequence); ok && list.exact() && !all.maybe {
+		return slices.Contains(list.items, value(name)) || m.bindsIndirectly()
+	}
+	return listed || m.open || !strings.HasPrefix(name, "_")
 }
 
 // allStarred returns the modules of which it imports every name, by itself or through others.

@@ -125,7 +125,7 @@ func (r *reader) pathAttribute(p filePath, name string) value {
 	case "joinpath":
 		return method(func(r *reader, a arguments) value { return r.newPath(positional(append([]value{p}, a.list...)...)) })
 	case "with_suffix":
-		return method(func(r *reader, a arguments) value {
+		return method(func(_ *reader, a arguments) value {
 			if suffix, ok := a.text(0); ok {
 				return filePath(strings.TrimSuffix(text, path.Ext(text)) + suffix)
 			}

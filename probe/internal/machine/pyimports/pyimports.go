@@ -6,8 +6,6 @@
 package pyimports
 
 import (
-	"context"
-
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
 	"envcheck/probe/internal/machine/python"
@@ -55,9 +53,4 @@ type Result struct {
 	Faults []env.ImportFault
 	// Statements holds the imports of installed packages that the program's own files are sure to make, each as Python.
 	Statements []string
-}
-
-// Follow reads a program and all that it imports. If ctx ends first, the Result has a gap that says so.
-func Follow(ctx context.Context, py Interpreter, program Program) Result {
-	return follow(ctx, py, program)
 }

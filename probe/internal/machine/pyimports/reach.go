@@ -62,14 +62,13 @@ func (r *reader) reach() env.Job {
 					}
 				}
 			case pysyntax.Call:
-				callee := &n.Kids[0]
-				if callee.Kind == pysyntax.Attribute && slices.Contains(spawning, callee.Kids[0].Text+"."+callee.Text) {
+				switch callee := &n.Kids[0]; {
+				case callee.Kind == pysyntax.Attribute && slices.Contains(spawning, callee.Kids[0].Text+"."+callee.Text):
 					at("starts another program")
-				} else if callee.Text != "import_module" && callee.Text != "__import__" && callee.Text != "spec_from_file_location" {
-					return
-				} else if len(n.Kids) == 2 && n.Kids[1].Kind == pysyntax.String {
+				case callee.Text != "import_module" && callee.Text != "__import__" && callee.Text != "spec_from_file_location":
+				case len(n.Kids) == 2 && n.Kids[1].Kind == pysyntax.String:
 					visit(n.Kids[1].Text)
-				} else {
+				default:
 					at("imports by a computed name")
 				}
 			}

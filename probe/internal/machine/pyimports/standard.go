@@ -1,7 +1,6 @@
 package pyimports
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -66,16 +65,17 @@ func (r *reader) modelsOf(m *module) map[string]model {
 	case "ctypes":
 		return map[string]model{"CDLL": (*reader).openLibrary}
 	case "sys":
-		return map[string]model{"exit": (*reader).systemExit}
+		return map[string]model{"exit": (*reader).systemExit, "_getframe": (*reader).frameObject}
 	case "os":
 		return map[string]model{
 			"getenv": func(r *reader, a arguments) value { return r.mappingMethod(environment{}, "get", a) },
 			"getcwd": func(r *reader, _ arguments) value { return r.workingFolder() },
 			"fspath": func(r *reader, a arguments) value { return r.joined(a.get(0)) },
+			"_exit":  (*reader).systemExit,
 			"chdir":  func(r *reader, _ arguments) value { r.moved = true; return nil },
 		}
 	case "site":
-		return map[string]model{"addsitedir": func(r *reader, a arguments) value {
+		return map[string]model{"addsitedir": func(r *reader, _ arguments) value {
 			r.addToSearch(r.path, len(r.path.items), nil) // its .pth files may add any folder
 			return nil
 		}}
@@ -165,6 +165,19 @@ func (r *reader) versionInfo() value {
 	return info
 }
 
+// frameObject is sys._getframe.
+func (r *reader) frameObject(a arguments) value {
+	f := r.frame
+	depth, ok := a.at(0, "", 0).(int)
+	for ; depth > 0 && f.function != nil; depth-- {
+		f = f.parent
+	}
+	if !ok || depth > 0 {
+		return nil
+	}
+	return &record{fields: map[string]value{"f_globals": names{&f.module.scope}, "f_locals": names{f.scope}}}
+}
+
 func (r *reader) workingFolder() value {
 	if r.moved {
 		return nil
@@ -220,103 +233,4 @@ func (r *reader) systemExit(a arguments) value {
 	}
 	r.raiseOwn(e)
 	return nil
-}
-
-func (r *reader) importModule(a arguments) value {
-	r.computedImports++
-	name, ok := a.at(0, "name", nil).(string)
-	base, _ := a.at(1, "package", nil).(string)
-	if name = resolve(name, base); !ok || !isDotted(name) {
-		return r.slip()
-	}
-	r.consult(topOf(name))
-	return r.load(name).value()
-}
-
-func isDotted(name string) bool {
-	return name != "" && len(name) < maxMatched && !strings.ContainsAny(name, "/\x00") && !slices.Contains(strings.Split(name, "."), "")
-}
-
-func (r *reader) dunderImport(a arguments) value {
-	if a.at(4, "level", 0) != 0 {
-		return r.slip()
-	}
-	m := r.importModule(positional(a.get(0)))
-	switch r.truth(a.at(3, "fromlist", none{})) {
-	case yes:
-		return m
-	case no:
-		if name, ok := a.text(0); ok && m != nil {
-			return r.modules[topOf(name)].value()
-		}
-	}
-	return nil
-}
-
-func (r *reader) findSpec(a arguments) value {
-	name, ok := a.at(0, "name", nil).(string)
-	base, _ := a.at(1, "package", nil).(string)
-	if name = resolve(name, base); !ok || !isDotted(name) {
-		return r.slip()
-	}
-	r.consult(topOf(name))
-	r.interest++
-	if m := r.modules[name]; m != nil {
-		return r.spec(m.place)
-	}
-	var parent *module
-	if parentName, _ := cutLeaf(name); parentName != "" {
-		if parent = r.load(parentName); parent == nil || parent.place.folders == nil {
-			return r.slip()
-		}
-	}
-	switch at := r.locate(name, parent); {
-	case at.kind == nowhere:
-		return none{}
-	case at.kind != hidden || at.path != "" || r.isStandard(name, at):
-		return r.spec(at)
-	}
-	return nil
-}
-
-func (r *reader) spec(at place) value {
-	fields := map[string]value{}
-	if at.kind == namespacePackage {
-		fields["origin"] = none{}
-	} else if at.path != "" {
-		fields["origin"] = at.path
-	}
-	if at.folders != nil {
-		fields["submodule_search_locations"] = r.texts(at.folders)
-	}
-	return &record{fields: fields, model: at}
-}
-
-// environment is os.environ.
-type environment struct{}
-
-func (environment) get(r *reader, key value) (value, truth) {
-	name, ok := key.(string)
-	if b, found := r.variables.vars[name]; found && ok {
-		return b.value, b.there()
-	}
-	// The job's own variables are often set just before it starts.
-	if !ok || r.variables.open || r.frame.module.own {
-		return nil, maybe
-	}
-	return nil, no
-}
-
-func (environment) set(r *reader, key, v value) {
-	if name, ok := key.(string); ok {
-		r.bind(&r.variables, name, v)
-	} else if r.frame.module.own {
-		r.variables.open = true
-	}
-}
-
-func (environment) remove(r *reader, key value) {
-	if name, ok := key.(string); ok {
-		r.unbind(&r.variables, name)
-	}
 }

@@ -322,6 +322,12 @@ func (r *reader) escape(v value) {
 		v.wild = true
 	case *method:
 		r.escape(v.self)
+	case *function:
+		// It may be called, which matters in a module that keeps state.
+		if !v.escaped && !r.decorating && (v.module.own || v.module.rebound != nil) {
+			v.escaped = true
+			r.perhapsQuietly(func() { r.callFunction(v, arguments{vague: true}) })
+		}
 	case names:
 		v.open = true
 	case *module:

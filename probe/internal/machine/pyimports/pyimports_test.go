@@ -1,0 +1,179 @@
+package pyimports
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"envcheck/probe/env"
+	"envcheck/probe/internal/host/hosttest"
+	"envcheck/probe/internal/machine/python"
+)
+
+// What Python does with such trees is compared in test/python. These tests hold what a finding says, and the limits.
+
+const site, standard = "py/lib/python3.11/site-packages/", "py/lib/python3.11/"
+
+var base = hosttest.Files{
+	standard + "os.py": "", standard + "typing.py": "TYPE_CHECKING = False", standard + "lzma.py": "import _lzma",
+	standard + "lib-dynload/_struct.cpython-311-x86_64-linux-gnu.so": "",
+	standard + "random.py": "class Random: pass", standard + "tempfile.py": "from random import Random",
+	standard + "types.py": "ModuleType = type(sys)", standard + "subprocess.py": "def run(command): pass",
+	standard + "importlib/__init__.py": "def import_module(name, package=None): pass",
+	standard + "importlib/util.py":     "def find_spec(name): pass",
+	standard + "importlib/metadata.py": "class PackageNotFoundError(ModuleNotFoundError): pass\ndef version(name): pass",
+
+	site + "hub-2.0.dist-info/METADATA":   "Name: hub\nVersion: 2.0\n",
+	site + "hub/__init__.py":              "def download(url): pass",
+	site + "model-1.0.dist-info/METADATA": "Name: model\nVersion: 1.0\nRequires-Dist: hub<2\n",
+	site + "model/__init__.py":            "from . import loading",
+	site + "model/loading.py":             "",
+}
+
+func interpreterOf(t testing.TB, files hosttest.Files) Interpreter {
+	h := hosttest.New(t, "", base, files)
+	found := python.Result{
+		Python: &env.Component{Version: "3.11.7"}, Standard: "/" + filepath.Clean(standard),
+		SearchPath: []string{"/" + filepath.Clean(site)}, Sites: []string{"/" + filepath.Clean(site)},
+	}
+	markers := python.Markers("3.11.7", "linux", "amd64")
+	return Interpreter{Host: h, Result: found, Catalog: python.NewCatalog(h, found.SearchPath, markers), Markers: markers}
+}
+
+func summary(faults []env.ImportFault) string {
+	var lines []string
+	for _, f := range faults {
+		lines = append(lines, strings.Join(strings.Fields(fmt.Sprint(
+			f.Kind, " ", f.Module, " ", f.Name, " ", f.File, " of:", f.Package, f.Range, " by:", f.NeededBy, map[bool]string{true: " standard"}[f.Standard])), " "))
+	}
+	return strings.Join(lines, "; ")
+}
+
+const lazyPackage = `
+import importlib, sys, types
+from typing import TYPE_CHECKING
+def is_backend_available(): return importlib.util.find_spec("backend") is not None
+class Lazy(types.ModuleType):
+    def __getattr__(self, name):
+        if name in table(): return getattr(importlib.import_module(table()[name]), name)
+        raise AttributeError(name)
+def table(): return sys.unknown()
+if TYPE_CHECKING:
+    from .nets import *
+else:
+    sys.modules[__name__] = Lazy(__name__)
+`
+
+func TestFaults(t *testing.T) {
+	loading := func(code string) hosttest.Files { return hosttest.Files{site + "model/loading.py": code} }
+	lazy := func(code string) hosttest.Files {
+		return hosttest.Files{site + "model/__init__.py": lazyPackage, site + "model/nets.py": code + "\nclass Net: pass"}
+	}
+	for name, c := range map[string]struct {
+		job, want string
+		files     hosttest.Files
+	}{
+		"every fault at once": {"import model\nimport absent\nimport lzma", "missing-name hub cached of:hub<2 by:model; missing-module absent of: by:; " +
+			"missing-module _lzma of: by: standard", loading("from hub import cached")},
+		"a guard":             {"import model", "failed-guard of:hub<2 by:model", loading("from importlib.metadata import version\nif version('hub') >= '2': raise RuntimeError('no hub 2')")},
+		"a keyword":           {"import model", "missing-argument hub force of:hub<2 by:model", loading("import hub\nhub.download('a', force=True)")},
+		"a method's head":     {"import model", "missing-name hub Cache of:hub<2 by:model", loading("import hub\nclass A:\n    def f(self, c: hub.Cache): pass")},
+		"a subclass hook":     {"import model", "missing-name hub note of:hub<2 by:model", loading("import hub\nclass A:\n    def __init_subclass__(cls): hub.note(cls)\nclass B(A): pass")},
+		"a purged file":       {"import model", "missing-file model/words.txt of:model by:model", loading("import os\nopen(os.path.join(os.path.dirname(__file__), 'words.txt'))")},
+		"a purged module":     {"import model", "missing-name model gone of:model by:model", loading("from . import gone")},
+		"a shadow":            {"import tempfile", "shadowed-module random job/random.py of: by: standard", hosttest.Files{"job/random.py": ""}},
+		"another Python":      {"import hub._c", "other-python hub._c /" + site + "hub/_c.cpython-39-x86_64-linux-gnu.so of:hub by:", hosttest.Files{site + "hub/_c.cpython-39-x86_64-linux-gnu.so": ""}},
+		"Cython's imports":    {"import model._c", "missing-name hub old of:hub<2 by:model", hosttest.Files{site + "model/_c.so": "", site + "model/_c.pyx": "cimport x\nfrom hub import (\n  old)\n"}},
+		"behind a twin":       {"from model import Net", "missing-name hub old of:hub<2 by:model", lazy("from hub import old")},
+		"not in a twin":       {"from model import Other", "missing-name model Other of:model by:", lazy("")},
+		"a stand-in":          {"from model import Net", "", lazy("import backend")},
+		"a twin for types":    {"from model import Net", "", hosttest.Files{site + "model/nets.py": "import absent\nclass Net: pass", site + "model/__init__.py": "import sys\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from .nets import Net\ndef __getattr__(name): return sys.unknown()"}},
+		"patched elsewhere":   {"import model, hub\nhub.extra", "", loading("import hub\ndef later():\n    hub.extra = 1")},
+		"named to enum":       {"from model.loading import RED", "", loading("import sys\nsys.unknown('Colour', __name__)")},
+		"only in a stub":      {"from model.loading import Float", "", hosttest.Files{site + "model/loading.pyi": "class Float: ..."}},
+		"a folder of stubs":   {"import hub.dnn\nhub.dnn.Net", "", hosttest.Files{site + "hub/dnn/__init__.pyi": ""}},
+		"the job's own raise": {"raise ValueError('no data')\nimport absent", "", nil},
+	} {
+		py := interpreterOf(t, c.files)
+		py.Host.Dir = "/job"
+		if got := summary(Follow(t.Context(), py, Program{Code: c.job, CodeName: "job"}).Faults); got != strings.ReplaceAll(c.want, "job/", "") {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
+		}
+	}
+}
+
+func TestChainAndReach(t *testing.T) {
+	py := interpreterOf(t, hosttest.Files{
+		"train.py": "import sys\nimport helper\ndef later():\n    import plots\n", "helper.py": "\n\nimport model\n", site + "plots.py": "",
+		site + "model/loading.py": "import sys\nif sys.argv: import extra\nfrom hub import cached", site + "extra.py": "",
+	})
+	got := Follow(t.Context(), py, Program{Script: "train.py"})
+	if len(got.Faults) != 1 {
+		t.Fatal(summary(got.Faults))
+	}
+	want := "[{train.py 2 imports helper} {helper.py 3 imports model} {model/loading.py 3 imports that name}] " +
+		"ImportError: cannot import name 'cached' from 'hub' (hub/__init__.py) [model plots] [hub] [extra] [import model]"
+	if f, j := got.Faults[0], got.Job; fmt.Sprint(f.Chain, " ", f.Error, " ", j.Uses, j.Reaches, j.MayReach, got.Statements) != want {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWhatIsNotFollowedIsAGap(t *testing.T) {
+	for want, files := range map[string]hosttest.Files{
+		"model/loading.py was not read: line 1: it nests too deep":                    {site + "model/loading.py": strings.Repeat("[", 1000)},
+		"model/loading.py was not read: it is larger than 16 MiB, which is the limit": {site + "model/loading.py": strings.Repeat("#", 16<<20+1)},
+		"train.py:2 starts another program":                                           {"train.py": "import subprocess\ndef f(): subprocess.run('x')"},
+		"train.py:2 imports by a computed name":                                       {"train.py": "import importlib, sys\nimportlib.import_module(sys.argv[1])"},
+	} {
+		if files["train.py"] == "" {
+			files["train.py"] = "from model.loading import anything"
+		}
+		if got := Follow(t.Context(), interpreterOf(t, files), Program{Script: "train.py"}); got.Faults != nil || fmt.Sprint(got.Job.Gaps) != "["+want+"]" {
+			t.Errorf("got %+v, want the gap %s", got, want)
+		}
+	}
+}
+
+func TestEndlessCodeEnds(t *testing.T) {
+	for _, code := range []string{
+		"while True: pass", "def f(): f(); f()\nf()", "s = 'ab'\nfor i in range(60): s += s", "l = [1]\nfor i in range(60): l += l",
+		"l = [1]\nl.append(l)\nl == l\nl in l\nstr(l)", "class A:\n  def __getattr__(self, n): return self.x\n  def __bool__(self): return bool(self)\nif A(): A().y",
+		"for a in range(60):\n for b in range(60):\n  for c in range(60):\n   for d in range(60):\n    for e in range(60): pass",
+	} {
+		if got := Follow(t.Context(), interpreterOf(t, nil), Program{Code: code, CodeName: "job"}); got.Faults != nil || got.Job.Modules != 1 {
+			t.Errorf("%q: got %+v", code, got)
+		}
+	}
+}
+
+func TestAnEndedContextIsAGap(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	got := Follow(ctx, interpreterOf(t, nil), Program{Code: "import model", CodeName: "job"})
+	if got.Job.Modules != 0 || len(got.Job.Gaps) != 1 || !strings.Contains(got.Job.Gaps[0], "context canceled") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func FuzzFollow(f *testing.F) {
+	pieces, _ := filepath.Glob("../../../../test/python/testdata/*.txt")
+	for _, path := range pieces {
+		text, _ := os.ReadFile(path)
+		for part := range strings.SplitSeq(string(text), " --\n") {
+			code, _, _ := strings.Cut(part, "\n-- ")
+			f.Add(strings.NewReplacer("«", "", "»", "", "|", "\n", "PKG", "model").Replace(code))
+		}
+	}
+	f.Add(lazyPackage)
+	py := interpreterOf(f, hosttest.Files{standard + "re.py": "from os import *", standard + "pathlib.py": "from os import *"})
+	f.Fuzz(func(t *testing.T, code string) {
+		for _, fault := range Follow(t.Context(), py, Program{Code: code, CodeName: "job"}).Faults {
+			if fault.Kind == "" || fault.Error == "" || len(fault.Chain) == 0 {
+				t.Errorf("an empty fault: %+v", fault)
+			}
+		}
+	})
+}
