@@ -12,12 +12,16 @@ const (
 	jobHeapMiB   = 160
 )
 
+// restoring ends the delay.
+var restoring runtime.Cleanup
+
 // delayFirstCollection spares a short run the collector. From the first collection on, memory is managed as usual.
 func delayFirstCollection(heapMiB int) {
 	const usualPercent, runtimeHeapMiB = 100, 4
 	if os.Getenv("GOGC") != "" {
 		return
 	}
+	restoring.Stop()
 	debug.SetGCPercent(usualPercent * heapMiB / runtimeHeapMiB)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
+	restoring = runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
 }

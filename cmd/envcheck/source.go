@@ -65,6 +65,7 @@ func (s *sourceFlags) gather(cmd *cobra.Command, files []string, site *siteMatri
 	}
 	s.machine.Require, _ = cmd.Flags().GetStringArray("require") // not every command has the flag
 	if s.machine.Command != "" || s.machine.Job != nil {
+		preferHugePages(jobHeapMiB)
 		delayFirstCollection(jobHeapMiB)
 	}
 	flagged, err := s.target.Environment()

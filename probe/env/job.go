@@ -58,12 +58,13 @@ const (
 	MissingScript   ImportFaultKind = "missing-script" // the script or the module that the command names
 	MissingModule   ImportFaultKind = "missing-module"
 	MissingName     ImportFaultKind = "missing-name"
-	MissingArgument ImportFaultKind = "missing-argument" // a function of Module is given a keyword, Name, that it does not take
+	MissingArgument ImportFaultKind = "missing-argument" // a function of Module is given a keyword, Name, that it does not take, or with "()" in Name too few
 	MissingFile     ImportFaultKind = "missing-file"
 	ShadowedModule  ImportFaultKind = "shadowed-module" // File is imported in place of Module
 	OtherPython     ImportFaultKind = "other-python"    // File is Module, built for another Python
 	OtherNumPy      ImportFaultKind = "other-numpy"     // File is built for NumPy 1, and meets a later one
 	UnloadableFile  ImportFaultKind = "unloadable-file" // the dynamic loader refuses File: see Load
+	NewerSyntax     ImportFaultKind = "newer-syntax"    // Module is written for the Pythons in Range
 	FailedGuard     ImportFaultKind = "failed-guard"    // the source raises, having looked at a version or for a package
 )
 

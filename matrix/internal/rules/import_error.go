@@ -153,7 +153,7 @@ func (p *Pass) importEvidence(group []env.ImportFault) []finding.Evidence {
 	default:
 		evidence = append(evidence, finding.Evidence{Fact: "the job's command leads to it", Source: "--job"})
 	}
-	if pkg := p.Installed(first.NeededBy); pkg != nil && first.Range != "" && first.Kind != env.FailedGuard {
+	if pkg := p.Installed(first.NeededBy); pkg != nil && first.Range != "" && first.Kind != env.FailedGuard && first.Kind != env.NewerSyntax {
 		evidence = append(evidence, finding.Evidence{Fact: fmt.Sprintf("%s declares %s%s", pkg.Name, first.Package, first.Range), Source: "its metadata"})
 	}
 	others := groupBy(group, func(f env.ImportFault) string { return f.Error })[1:]

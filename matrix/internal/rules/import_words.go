@@ -26,6 +26,9 @@ func (p *Pass) describeImportFaults(group []env.ImportFault) (string, Cure) {
 			Cure{Advice: "Rename it, and change the imports that mean it:", Rename: strings.TrimSuffix(f.File, "/__init__.py")}
 	case f.Kind == env.OtherPython:
 		return fmt.Sprintf("%s was built for another Python than %s", cmp.Or(holder, f.Module), p.pythonLabel()), p.reinstall(f.Package, path.Base(f.File))
+	case f.Kind == env.NewerSyntax:
+		return fmt.Sprintf("%s is written for Python %s or later, not %s", importer, strings.TrimPrefix(f.Range, ">="), p.pythonLabel()),
+			Cure{Advice: "Use a newer Python, or a release that is written for this one."}
 	case f.Kind == env.UnloadableFile:
 		return fmt.Sprintf("%s will not load", cmp.Or(f.File, f.Module)), p.reinstall(f.Package, path.Base(f.File))
 	case f.Kind == env.MissingFile:
@@ -58,6 +61,8 @@ func (p *Pass) describeImportFaults(group []env.ImportFault) (string, Cure) {
 
 func missingThing(f env.ImportFault, inFull bool) string {
 	switch {
+	case f.Kind == env.MissingArgument && strings.HasSuffix(f.Name, "()"):
+		return "a call of " + f.Name + " with fewer arguments"
 	case f.Kind == env.MissingArgument:
 		return "the argument " + f.Name
 	case f.Name == "":

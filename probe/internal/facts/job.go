@@ -83,7 +83,7 @@ func checkFollowed(e *env.Environment) error {
 		return fmt.Errorf("job.modules: %d is not a count", e.Job.Modules)
 	}
 	kinds := []env.ImportFaultKind{
-		env.MissingScript, env.MissingModule, env.MissingName, env.MissingArgument, env.MissingFile, env.ShadowedModule,
+		env.MissingScript, env.MissingModule, env.MissingName, env.MissingArgument, env.NewerSyntax, env.MissingFile, env.ShadowedModule,
 		env.OtherPython, env.OtherNumPy, env.UnloadableFile, env.FailedGuard,
 	}
 	for i, f := range e.ImportFaults {

@@ -18,6 +18,7 @@ func (p *parser) typeParameters() bool {
 	if p.word != "[" {
 		return false
 	}
+	p.feature("[T]")
 	for p.brackets > 0 && p.kind != endOfFile {
 		p.next()
 	}

@@ -92,13 +92,25 @@ func (p *parser) bodyEnd(f *Func, at int, inBlocks *[256]bool) (indent, start in
 			if stops = inBlocks; f.class && (inner == 0 || indent == inner) {
 				inner, stops = indent, &classStops
 				f.Imports = f.Imports || bytes.HasPrefix(source[at:], []byte("import ")) || bytes.HasPrefix(source[at:], []byte("from "))
-				f.HooksSubclasses = f.HooksSubclasses || bytes.HasPrefix(source[at:], []byte("def __init_subclass__"))
+				p.noteProtocol(f, source[at:])
 			}
 			if source[at] == 'g' && bytes.HasPrefix(source[at:], []byte("global ")) {
 				p.noteGlobals(string(source[at+len("global ") : p.lineEnd(at)]))
 			}
 		default:
 			at = p.stringEnd(at)
+		}
+	}
+}
+
+func (p *parser) noteProtocol(f *Func, line []byte) {
+	if bytes.HasPrefix(line, []byte("def __")) || bytes.HasPrefix(line, []byte("def find_")) {
+		end := len("def ")
+		for end < len(line) && isWord[line[end]] {
+			end++
+		}
+		if name := line[len("def "):end]; string(name) != "__init__" {
+			f.Protocols = append(f.Protocols, p.keep(name))
 		}
 	}
 }

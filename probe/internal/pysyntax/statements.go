@@ -124,7 +124,10 @@ func (p *parser) try(line int32, indent int) Node {
 	for at := p.line; p.continues(indent, "except"); at = p.line {
 		var types Node
 		var name string
-		if p.accept("*"); p.word != ":" {
+		if p.accept("*") {
+			p.feature("except*")
+		}
+		if p.word != ":" {
 			types = p.expressions()
 		}
 		if p.accept("as") {
@@ -169,6 +172,7 @@ func (p *parser) with(line int32) Node {
 
 // match keeps of the patterns only the names that they may capture.
 func (p *parser) match(line int32, indent int) Node {
+	p.feature("match")
 	p.next()
 	mark := len(p.pending)
 	subject := p.expressions()
@@ -304,6 +308,7 @@ func (p *parser) assignment() Node {
 	line, first := p.line, p.expressions()
 	switch operator := p.word; {
 	case first.Kind == Name && first.Text == "type" && p.kind == identifier:
+		p.feature("type")
 		target := Node{Kind: Name, Line: line, Text: p.name()}
 		p.typeParameters()
 		p.expect("=")

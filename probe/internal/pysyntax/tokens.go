@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -264,6 +265,12 @@ func (p *parser) name() string {
 	name := p.keep(p.source[p.start:p.at])
 	p.next()
 	return name
+}
+
+func (p *parser) feature(name string) {
+	if !slices.ContainsFunc(p.file.Features, func(f Feature) bool { return f.Name == name }) {
+		p.file.Features = append(p.file.Features, Feature{name, p.line})
+	}
 }
 
 func (p *parser) descend() {

@@ -89,6 +89,8 @@ type File struct {
 	Imports []Node
 	// Funcs holds each Def and Class outside functions.
 	Funcs []*Func
+	// Features holds the first use of each piece of syntax that older Pythons refuse, outside functions and classes.
+	Features []Feature
 	// Names is about how many names it binds.
 	Names int
 }
@@ -99,8 +101,10 @@ type Func struct {
 	// Uses holds the dotted names in the annotations and defaults, but for those that an earlier def of the file had.
 	// For a class it holds those that have a dot and stand outside its blocks, whether or not Python looks them up.
 	Uses []Use
-	// Imports is set for a class whose body has an import statement, and HooksSubclasses for one with __init_subclass__.
-	Imports, HooksSubclasses bool
+	// Imports is set for a class whose body has an import statement.
+	Imports bool
+	// Protocols holds the names of a class's methods that Python calls by itself, but for __init__.
+	Protocols []string
 	// Start and End are offsets in the source.
 	Start, End int
 	Line       int32
@@ -109,6 +113,12 @@ type Func struct {
 	async, class bool
 	definition   *Definition
 	err          error
+}
+
+// Feature is a piece of syntax: "match", "except*", "type" or "[T]".
+type Feature struct {
+	Name string
+	Line int32
 }
 
 // Use is a dotted name in the head of a def.

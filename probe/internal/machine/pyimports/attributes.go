@@ -35,6 +35,9 @@ func (r *reader) attribute(object value, name string) value {
 			r.completeClass(o)
 			return names{&o.scope}
 		}
+		if o.body != nil && !r.matters(o) {
+			break
+		}
 		if b, found := r.find(o, name); found {
 			return r.bound(b, nil, o)
 		}
@@ -116,7 +119,10 @@ func (r *reader) setAttribute(object value, name string, v value) {
 	case *instance:
 		r.bind(&o.scope, name, v)
 	case *class:
-		r.completeClass(o)
+		if r.matters(o) {
+			r.completeClass(o)
+		}
+		o.opaque = o.opaque || o.body != nil // its body would be read after this
 		r.bind(&o.scope, name, v)
 	case *function:
 		if o.attributes == nil {
@@ -133,7 +139,10 @@ func (r *reader) setMember(m *module, name string, v value) {
 	case name == "__class__":
 		m.open = true
 	case m.name == "sys" && (name == "path" || name == "meta_path"):
-		r.addToSearch(map[string]*sequence{"path": r.path, "meta_path": r.finders}[name], 0, v)
+		s := map[string]*sequence{"path": r.path, "meta_path": r.finders}[name]
+		if r.frame.module.own || isKnown(v) { // else it is most likely putting back a copy
+			r.addToSearch(s, 0, v)
+		}
 	default:
 		r.bind(&m.scope, name, v)
 	}
@@ -176,16 +185,25 @@ func (r *reader) absentMember(m *module, name string) (value, truth) {
 		}
 		return nil, maybe
 	}
-	if m.reading && r.mayHaveBound(m, name) || m.mayGain(r, name) || m.open && !r.isAbsentFromCompiled(m, name) {
+	if m.reading && (m.open || r.mayHaveBound(m, name)) || m.mayGain(r, name) || m.open && !r.isAbsentFromCompiled(m, name) {
 		return nil, maybe
 	}
 	return nil, no
 }
 
+// closesCycle reports whether the code belongs to another package than a half-read module, which is the first to import it.
+func (r *reader) closesCycle(m *module) bool {
+	top := r.frame.module.top()
+	_, passed := r.passed[top]
+	_, passedItself := r.passed[m.top()]
+	return top != m.top() && !passed && !passedItself && !m.standard && !m.own && !r.frame.module.own && r.frame.function == nil
+}
+
 // mayHaveBound reports whether a module that is half read may have a name in Python, whose order of imports can differ.
 func (r *reader) mayHaveBound(m *module, name string) bool {
-	if m == r.frame.module || m.own && !r.passedOwn {
+	if m == r.frame.module || m.own && !r.passedOwn || r.closesCycle(m) {
 		return false
 	}
-	return m.says(func(text []byte) bool { return hasWord(text, name) || bytes.Contains(text, []byte("import *")) }) || m.bindsIndirectly()
+	text := r.wholeText(m.file.path)
+	return text == nil || hasWord(text, name) || bytes.Contains(text, []byte("import *")) || m.bindsIndirectly()
 }

@@ -275,6 +275,7 @@ func (r *reader) bindArguments(callee *frame, parameters []pysyntax.Node, a argu
 				}
 			}
 			if !given {
+				r.refuse(callee.function, callee.function.Name+"()", "missing a required argument: '"+name+"'")
 				return false
 			}
 			vars[name] = binding{value: v}
@@ -282,7 +283,7 @@ func (r *reader) bindArguments(callee *frame, parameters []pysyntax.Node, a argu
 	}
 	for j, k := range a.keywords {
 		if _, repeated := vars[k.name]; !taken[j] && !repeated {
-			r.refuseKeyword(callee.function, k.name)
+			r.refuse(callee.function, k.name, "got an unexpected keyword argument '"+k.name+"'")
 		}
 		if !taken[j] {
 			return false
@@ -291,11 +292,11 @@ func (r *reader) bindArguments(callee *frame, parameters []pysyntax.Node, a argu
 	return len(list) == 0
 }
 
-// refuseKeyword raises the TypeError of a call that was written for another release of a package.
-func (r *reader) refuseKeyword(f *function, name string) {
+// refuse raises the TypeError of a call that was written for another release of a package.
+func (r *reader) refuse(f *function, name, complaint string) {
 	if r.inDoubt() || f.module.own || f.module.top() == r.frame.module.top() {
 		return
 	}
-	e := r.exception("TypeError", f.Name+"() got an unexpected keyword argument '"+name+"'")
-	r.raise(r.blame(e, env.ImportFault{Kind: env.MissingArgument, Module: f.module.name, Name: name}, "passes it to "+f.Name))
+	e := r.exception("TypeError", f.Name+"() "+complaint)
+	r.raise(r.blame(e, env.ImportFault{Kind: env.MissingArgument, Module: f.module.name, Name: name}, "calls "+f.Name))
 }

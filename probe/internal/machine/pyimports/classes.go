@@ -18,6 +18,8 @@ type class struct {
 	opaque bool
 	// hooksSubclasses is set where it has __init_subclass__.
 	hooksSubclasses bool
+	// acts is set where its instances may take part in a test or an import.
+	acts bool
 	// body is set until it has been read.
 	body *pysyntax.Func
 	// construct is the model of a built-in type.
@@ -67,7 +69,9 @@ func (r *reader) class(n *pysyntax.Node) value {
 	if c.body = n.Func; c.module.own || r.frame.function != nil || r.frame.loops > 0 || n.Func.Imports || !r.hasAll(n.Func.Uses) {
 		r.classBody(c)
 	}
-	c.hooksSubclasses = n.Func.HooksSubclasses
+	c.hooksSubclasses = slices.Contains(n.Func.Protocols, "__init_subclass__")
+	c.acts = slices.ContainsFunc(n.Func.Protocols, known().Protocols.Has) ||
+		slices.ContainsFunc(c.ancestors, func(base *class) bool { return base.acts || base.module == nil && base.name != "object" })
 	if at := slices.IndexFunc(c.ancestors, func(base *class) bool { return base.hooksSubclasses }); at >= 0 {
 		b, _ := r.findIn(c.ancestors[at:at+1], "__init_subclass__")
 		if hook, ok := b.value.(*function); ok {
@@ -172,6 +176,11 @@ func (r *reader) find(c *class, name string) (binding, bool) {
 	return r.findIn(c.ancestors, name)
 }
 
+// matters reports whether a class is worth reading for the code at hand.
+func (r *reader) matters(c *class) bool {
+	return c.acts || c.module == nil || c.module.own || c.module.top() != r.frame.module.top()
+}
+
 func (r *reader) instantiate(c *class, a arguments) value {
 	if c.construct != nil && !a.vague {
 		return c.construct(r, a)
@@ -181,7 +190,7 @@ func (r *reader) instantiate(c *class, a arguments) value {
 		return &exception{class: c, message: message, module: a.at(2, "name", none{})}
 	}
 	self := &instance{class: c, scope: scope{born: r.clock, lasting: true}}
-	if c.opaque || c.module == nil {
+	if c.opaque || c.module == nil || !r.matters(c) {
 		return r.passOver(a)
 	}
 	for _, name := range []string{"__new__", "__setattr__", "__getattribute__"} {

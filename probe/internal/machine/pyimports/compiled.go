@@ -39,9 +39,11 @@ func cythonImports(text string) []byte {
 	quoted, continued := false, false
 	for line := range strings.Lines(text) {
 		code, _, _ := strings.Cut(line, "#")
-		words := strings.Fields(code)
-		starts := !quoted && len(words) > 1 && (strings.HasPrefix(code, "import ") || strings.HasPrefix(code, "from ") && len(words) > 2 && words[2] == "import")
-		if continued || starts && topOf(words[1]) != "cython" {
+		imported, starts := strings.CutPrefix(code, "import ")
+		if from, ok := strings.CutPrefix(code, "from "); ok {
+			imported, _, starts = strings.Cut(from, " import ")
+		}
+		if continued || starts && !quoted && !strings.HasPrefix(imported, "cython") {
 			kept = append(kept, strings.TrimSuffix(line, "\n")...)
 			continued = (continued || strings.Contains(code, "(")) && !strings.Contains(code, ")")
 		}

@@ -39,6 +39,8 @@ type frame struct {
 	gave     bool
 	// consulted is set once it, or a function that it called, has looked at the environment.
 	consulted bool
+	// subject is the package that it last looked at.
+	subject string
 	// declared holds the scopes of its global and nonlocal names.
 	declared map[string]*scope
 }

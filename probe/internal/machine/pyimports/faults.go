@@ -31,12 +31,15 @@ type step struct {
 
 // consult notes that the code has looked at the environment: at a package's version, or for the package.
 func (r *reader) consult(name string) {
-	for f := r.frame; f != nil && !f.consulted; f = f.parent {
-		if f.consulted = true; f.function == nil {
+	if name == r.frame.module.top() {
+		name = ""
+	}
+	for f := r.frame; f != nil; f = f.parent {
+		if f.consulted, f.subject = true, cmp.Or(name, f.subject); f.function == nil {
 			break
 		}
 	}
-	if name != "" && name != r.frame.module.top() {
+	if name != "" {
 		r.consulted = append(r.consulted[max(0, len(r.consulted)-maxConsulted):], name)
 	}
 }
@@ -87,10 +90,7 @@ func (r *reader) namedIn(message string) string {
 			}
 		}
 	}
-	if found == "" && len(r.consulted) > 0 && r.frame.consulted {
-		found = r.consulted[len(r.consulted)-1]
-	}
-	if found == "sys" {
+	if found = cmp.Or(found, r.frame.subject); found == "sys" {
 		return "python"
 	}
 	return found
@@ -167,7 +167,7 @@ func (r *reader) complete(f *fault) env.ImportFault {
 	subject := cmp.Or(f.consulted, f.Module)
 	m := r.modules[topOf(subject)]
 	switch {
-	case f.Kind == env.MissingFile:
+	case f.Kind == env.MissingFile || f.Kind == env.NewerSyntax:
 		found.Package = found.NeededBy
 	case r.findShadow(f, &found):
 	case subject == "python" || m != nil && m.standard || m == nil && (known().changing[topOf(subject)] || known().optional[subject]):

@@ -80,7 +80,13 @@ func (r *reader) hasSubmodule(m *module, name string) bool {
 func (r *reader) mayBeServed(name string, parent *module) bool {
 	importer := r.frame.module
 	if parent == nil {
-		return r.hiddenPath[""] || r.hiddenPath[importer.top()] || r.isArchived(name) || r.hookMayServe(name) ||
+		if r.hiddenPath[""] || r.hiddenByPackage && !r.isDeclaredBy(importer, name) {
+			if importer.own && !r.inDoubt() {
+				r.addGap(name + " was not found, but may be in a folder that is added to sys.path and is not known")
+			}
+			return true
+		}
+		return r.hiddenPath[importer.top()] || r.isArchived(name) || r.hookMayServe(name) ||
 			importer.standard && name[0] == '_' && !known().optional[name] && !slices.Contains(known().Foreign.List(), name)
 	}
 	_, leaf := cutLeaf(name)
@@ -95,6 +101,11 @@ func (r *reader) mayBeServed(name string, parent *module) bool {
 		return true
 	}
 	return parent.place.folders != nil && parent.hasWord("declare_namespace")
+}
+
+func (r *reader) isDeclaredBy(importer *module, name string) bool {
+	_, declared := r.declared(importer.top(), name)
+	return declared && !importer.own
 }
 
 // isArchived reports whether a zip file on the search path may hold a module.
@@ -218,6 +229,7 @@ func (r *reader) addToSearch(s *sequence, at int, entries value) {
 			if len(r.hooks) < maxHooks && !slices.ContainsFunc(r.hooks, func(h hook) bool { return h.finder == item && item != nil }) {
 				r.hooks = append(r.hooks, hook{item, from, map[string]bool{}})
 			}
+		case isText && slices.Contains(s.items[:min(at, len(s.items))], item):
 		case isText && len(s.items) < maxSearchPath:
 			if r.inDoubt() {
 				at = len(s.items)
@@ -227,7 +239,8 @@ func (r *reader) addToSearch(s *sequence, at int, entries value) {
 			// What a package may or may not add is taken to be for its own use.
 			for _, m := range from {
 				r.hiddenPath[m.top()] = true
-				r.hiddenPath[""] = r.hiddenPath[""] || m.own || m.name == startupName || !r.inDoubt()
+				r.hiddenPath[""] = r.hiddenPath[""] || m.own || m.name == startupName
+				r.hiddenByPackage = r.hiddenByPackage || !r.inDoubt()
 			}
 		}
 	}

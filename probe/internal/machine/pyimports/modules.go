@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"envcheck/internal/version"
+	"envcheck/probe/env"
 	"envcheck/probe/internal/pysyntax"
 )
 
@@ -138,6 +140,14 @@ func (r *reader) run(m *module) {
 		r.probing, r.decorating = probing, decorating
 		r.since, r.guard, r.outerCatchers, r.handling, r.fuel, m.reading = max(since, r.exitedAt), guard, outer, handling, fuel, false
 	}()
+	for _, used := range tree.Features {
+		if first := known().Syntax[used.Name]; version.Below(r.py.Python.Version, first) {
+			r.frame.line, m.opaque = used.Line, true
+			r.raise(r.blame(r.exception("SyntaxError", "invalid syntax"), env.ImportFault{Kind: env.NewerSyntax, Module: m.name, Range: ">=" + first},
+				"uses the syntax of Python "+first))
+			return
+		}
+	}
 	if end, _ := r.contain(func() flow { return r.block(tree.Body) }); end != onward {
 		m.open = true
 	}

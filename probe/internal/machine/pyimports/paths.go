@@ -57,7 +57,10 @@ func (r *reader) exists(p, test string) value {
 	switch {
 	case err == nil:
 		return test == "exists" || info.IsDir() == strings.HasSuffix(test, "dir")
-	case r.isInstalled(path.Clean(p)) || r.askingHooks:
+	case r.askingHooks:
+		return false
+	case r.isInstalled(path.Clean(p)), !r.frame.module.own && isBelow(path.Clean(p), r.py.Prefix) && r.py.Prefix != "/":
+		r.consult("")
 		return false
 	}
 	return nil

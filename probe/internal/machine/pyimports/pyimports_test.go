@@ -36,7 +36,7 @@ var base = hosttest.Files{
 func interpreterOf(t testing.TB, files hosttest.Files) Interpreter {
 	h := hosttest.New(t, "", base, files)
 	found := python.Result{
-		Python: &env.Component{Version: "3.11.7"}, Standard: "/" + filepath.Clean(standard),
+		Python: &env.Component{Version: "3.11.7"}, Prefix: "/py", Standard: "/" + filepath.Clean(standard),
 		SearchPath: []string{"/" + filepath.Clean(site)}, Sites: []string{"/" + filepath.Clean(site)},
 	}
 	markers := python.Markers("3.11.7", "linux", "amd64")
@@ -78,24 +78,29 @@ func TestFaults(t *testing.T) {
 	}{
 		"every fault at once": {"import model\nimport absent\nimport lzma", "missing-name hub cached of:hub<2 by:model; missing-module absent of: by:; " +
 			"missing-module _lzma of: by: standard", loading("from hub import cached")},
-		"a guard":             {"import model", "failed-guard of:hub<2 by:model", loading("from importlib.metadata import version\nif version('hub') >= '2': raise RuntimeError('no hub 2')")},
-		"a keyword":           {"import model", "missing-argument hub force of:hub<2 by:model", loading("import hub\nhub.download('a', force=True)")},
-		"a method's head":     {"import model", "missing-name hub Cache of:hub<2 by:model", loading("import hub\nclass A:\n    def f(self, c: hub.Cache): pass")},
-		"a subclass hook":     {"import model", "missing-name hub note of:hub<2 by:model", loading("import hub\nclass A:\n    def __init_subclass__(cls): hub.note(cls)\nclass B(A): pass")},
-		"a purged file":       {"import model", "missing-file model/words.txt of:model by:model", loading("import os\nopen(os.path.join(os.path.dirname(__file__), 'words.txt'))")},
-		"a purged module":     {"import model", "missing-name model gone of:model by:model", loading("from . import gone")},
-		"a shadow":            {"import tempfile", "shadowed-module random job/random.py of: by: standard", hosttest.Files{"job/random.py": ""}},
-		"another Python":      {"import hub._c", "other-python hub._c /" + site + "hub/_c.cpython-39-x86_64-linux-gnu.so of:hub by:", hosttest.Files{site + "hub/_c.cpython-39-x86_64-linux-gnu.so": ""}},
-		"Cython's imports":    {"import model._c", "missing-name hub old of:hub<2 by:model", hosttest.Files{site + "model/_c.so": "", site + "model/_c.pyx": "cimport x\nfrom hub import (\n  old)\n"}},
-		"behind a twin":       {"from model import Net", "missing-name hub old of:hub<2 by:model", lazy("from hub import old")},
-		"not in a twin":       {"from model import Other", "missing-name model Other of:model by:", lazy("")},
-		"a stand-in":          {"from model import Net", "", lazy("import backend")},
-		"a twin for types":    {"from model import Net", "", hosttest.Files{site + "model/nets.py": "import absent\nclass Net: pass", site + "model/__init__.py": "import sys\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from .nets import Net\ndef __getattr__(name): return sys.unknown()"}},
-		"patched elsewhere":   {"import model, hub\nhub.extra", "", loading("import hub\ndef later():\n    hub.extra = 1")},
-		"named to enum":       {"from model.loading import RED", "", loading("import sys\nsys.unknown('Colour', __name__)")},
-		"only in a stub":      {"from model.loading import Float", "", hosttest.Files{site + "model/loading.pyi": "class Float: ..."}},
-		"a folder of stubs":   {"import hub.dnn\nhub.dnn.Net", "", hosttest.Files{site + "hub/dnn/__init__.pyi": ""}},
-		"the job's own raise": {"raise ValueError('no data')\nimport absent", "", nil},
+		"a guard":                 {"import model", "failed-guard of:hub<2 by:model", loading("from importlib.metadata import version\nif version('hub') >= '2': raise RuntimeError('no hub 2')")},
+		"a keyword":               {"import model", "missing-argument hub force of:hub<2 by:model", loading("import hub\nhub.download('a', force=True)")},
+		"too few arguments":       {"import model", "missing-argument hub download() of:hub<2 by:model", loading("import hub\nhub.download()")},
+		"newer syntax":            {"import model", "newer-syntax model.loading of:model>=3.12 by:model", loading("match a:\n  case 1: pass\ntype A = int")},
+		"a cycle of packages":     {"import model", "missing-name model fit of:model by:hub", hosttest.Files{site + "model/__init__.py": "import hub\nfit = 1", site + "hub/__init__.py": "import model\nmodel.fit"}},
+		"a library in the prefix": {"import model", "failed-guard of: by:model", loading("import os, sys\nif not os.path.isfile(sys.prefix + '/lib/libm.so'): raise Exception('none')")},
+		"a path put back":         {"import model, absent", "missing-module absent of: by:", loading("import sys\nsys.path = sys.unknown()")},
+		"a method's head":         {"import model", "missing-name hub Cache of:hub<2 by:model", loading("import hub\nclass A:\n    def f(self, c: hub.Cache): pass")},
+		"a subclass hook":         {"import model", "missing-name hub note of:hub<2 by:model", loading("import hub\nclass A:\n    def __init_subclass__(cls): hub.note(cls)\nclass B(A): pass")},
+		"a purged file":           {"import model", "missing-file model/words.txt of:model by:model", loading("import os\nopen(os.path.join(os.path.dirname(__file__), 'words.txt'))")},
+		"a purged module":         {"import model", "missing-name model gone of:model by:model", loading("from . import gone")},
+		"a shadow":                {"import tempfile", "shadowed-module random job/random.py of: by: standard", hosttest.Files{"job/random.py": ""}},
+		"another Python":          {"import hub._c", "other-python hub._c /" + site + "hub/_c.cpython-39-x86_64-linux-gnu.so of:hub by:", hosttest.Files{site + "hub/_c.cpython-39-x86_64-linux-gnu.so": ""}},
+		"Cython's imports":        {"import model._c", "missing-name hub old of:hub<2 by:model", hosttest.Files{site + "model/_c.so": "", site + "model/_c.pyx": "cimport x\nfrom hub import (\n  old)\n"}},
+		"behind a twin":           {"from model import Net", "missing-name hub old of:hub<2 by:model", lazy("from hub import old")},
+		"not in a twin":           {"from model import Other", "missing-name model Other of:model by:", lazy("")},
+		"a stand-in":              {"from model import Net", "", lazy("import backend")},
+		"a twin for types":        {"from model import Net", "", hosttest.Files{site + "model/nets.py": "import absent\nclass Net: pass", site + "model/__init__.py": "import sys\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from .nets import Net\ndef __getattr__(name): return sys.unknown()"}},
+		"patched elsewhere":       {"import model, hub\nhub.extra", "", loading("import hub\ndef later():\n    hub.extra = 1")},
+		"named to enum":           {"from model.loading import RED", "", loading("import sys\nsys.unknown('Colour', __name__)")},
+		"only in a stub":          {"from model.loading import Float", "", hosttest.Files{site + "model/loading.pyi": "class Float: ..."}},
+		"a folder of stubs":       {"import hub.dnn\nhub.dnn.Net", "", hosttest.Files{site + "hub/dnn/__init__.pyi": ""}},
+		"the job's own raise":     {"raise ValueError('no data')\nimport absent", "", nil},
 	} {
 		py := interpreterOf(t, c.files)
 		py.Host.Dir = "/job"

@@ -74,9 +74,6 @@ func (r *reader) reach() env.Job {
 			}
 		})
 	}
-	if r.hiddenPath[""] {
-		r.addGap("it adds to sys.path a folder that is not known, which may hold a module that seems missing")
-	}
 	reached := map[string]bool{}
 	for name, m := range r.modules {
 		if !m.own && !m.standard && m.place.path != "" {

@@ -97,6 +97,8 @@ type reader struct {
 	// hiddenPath holds the packages that added to sys.path what is not known, and "" if it may serve anyone.
 	// aliasing holds those that added to sys.modules under names that are not known.
 	hiddenPath, aliasing map[string]bool
+	// hiddenByPackage is set once a package has surely added such a folder.
+	hiddenByPackage bool
 	// blocked holds the names for which sys.modules has None.
 	blocked    map[string]bool
 	unloadable map[string]env.ImportFault

@@ -112,6 +112,13 @@ func (r *reader) modelsOf(m *module) map[string]model {
 			"wraps": func(*reader, arguments) value { return &native{"wraps", first} }}
 	case "typing":
 		return map[string]model{"final": first, "cast": func(_ *reader, a arguments) value { return a.get(1) }}
+	case "copy":
+		return map[string]model{"copy": func(r *reader, a arguments) value {
+			if s, ok := a.get(0).(*sequence); ok {
+				return r.collect(s.kind, s)
+			}
+			return r.passOver(a)
+		}}
 	case "itertools":
 		return map[string]model{"chain": func(r *reader, a arguments) value {
 			return r.sequenceMethod(r.sequence(pysyntax.List), "union", a)
