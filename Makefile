@@ -1,6 +1,8 @@
 PREFIX ?= /usr/local
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
+RUFF ?= ruff
+MYPY ?= mypy
 
 # Without a release tag, the version in cmd/envcheck/main.go stands.
 VERSION ?= $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' 2>/dev/null))
@@ -58,6 +60,8 @@ lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	$(GO) vet -tags gpu,integration ./...
 	$(GOLANGCI_LINT) run ./...
+	$(RUFF) check --no-cache .
+	$(MYPY) --strict --cache-dir /dev/null probe/internal/machine/smoke/*.py
 
 bench: build
 	$(GO) run ./bench $(BENCHFLAGS)

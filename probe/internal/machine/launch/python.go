@@ -20,7 +20,7 @@ func (j *Job) runPython(args []string) []string {
 		}
 	}
 	j.applySwitches(p)
-	program := pyimports.Program{Script: p.Script, Module: p.Module, Code: p.Code, SafePath: p.Has("IP")}
+	program := pyimports.Program{Script: p.Script, Module: p.Module, Code: p.Code, Args: p.Args, SafePath: p.Has("IP")}
 	if p.Stdin {
 		program.Code, program.CodeName = j.stdin, "<stdin>"
 	} else if p.Code != "" {

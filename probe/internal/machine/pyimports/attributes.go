@@ -119,10 +119,6 @@ func (r *reader) setAttribute(object value, name string, v value) {
 	case *instance:
 		r.bind(&o.scope, name, v)
 	case *class:
-		if r.matters(o) {
-			r.completeClass(o)
-		}
-		o.opaque = o.opaque || o.body != nil // its body would be read after this
 		r.bind(&o.scope, name, v)
 	case *function:
 		if o.attributes == nil {

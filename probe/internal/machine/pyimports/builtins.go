@@ -12,10 +12,10 @@ import (
 
 // cpython is data/probe/imports.toml, which explains the fields.
 type cpython struct {
-	Started, Compiled, Optional, Changing, Foreign, Builtins, Harmless, Spawning, Protocols dataset.Words
-	Syntax                                                                                  map[string]string
-	Witness, Deferring                                                                      string
-	Exception                                                                               []struct {
+	Started, Compiled, Optional, Changing, Foreign, Builtins, Harmless, Spawning, Unpacking, Moving, Protocols dataset.Words
+	Syntax                                                                                                     map[string]string
+	Witness, Deferring                                                                                         string
+	Exception                                                                                                  []struct {
 		Base  string
 		Names dataset.Words
 	}

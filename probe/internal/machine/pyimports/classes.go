@@ -1,6 +1,7 @@
 package pyimports
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -119,8 +120,10 @@ func (r *reader) classBody(c *class) {
 // completeClass reads a class's body if that was left until it was needed, which for most classes it never is.
 func (r *reader) completeClass(c *class) {
 	if c.body != nil {
-		read := false
+		read, later := false, c.vars
+		c.vars = map[string]binding{}
 		r.perhapsQuietly(func() { r.classBody(c); read = true })
+		maps.Copy(c.vars, later)
 		c.opaque, c.open = c.opaque || !read, c.open || !read
 	}
 }

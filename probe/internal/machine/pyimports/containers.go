@@ -113,8 +113,19 @@ func (d *dict) put(key value, b binding) {
 
 func (d *dict) set(r *reader, key, v value) {
 	r.touch(&d.contents)
+	if !isKnown(key) && r.frame.module.own { // in a package, such a key is nearly always a new one
+		d.forget(r)
+	}
 	old, had := d.items[key]
 	d.put(key, r.update(d.born, old, had, v))
+}
+
+// forget notes that any value may have been replaced.
+func (d *dict) forget(r *reader) {
+	r.spend(len(d.keys) / 4)
+	for key, b := range d.items {
+		d.items[key] = binding{maybe: b.maybe}
+	}
 }
 
 func (d *dict) remove(r *reader, key value) {
@@ -138,6 +149,9 @@ func (r *reader) merge(into mapping, from value) {
 		from = r.pairs(n.snapshot(r))
 	}
 	items, exact := r.items(from)
+	if d, ok := into.(*dict); ok && !exact {
+		d.forget(r)
+	}
 	for _, item := range items {
 		pair, exact := r.items(item)
 		if !exact || len(pair) != 2 {

@@ -40,7 +40,9 @@ func (r *reader) eval(n *pysyntax.Node) value {
 		return span{r.evalOr(&kids[0], none{}), r.evalOr(&kids[1], none{}), r.evalOr(&kids[2], none{})}
 	case pysyntax.Call:
 		callee, a := r.eval(&kids[0]), r.arguments(kids[1:])
-		r.frame.line = n.Line
+		if r.frame.line = n.Line; callee == nil && r.frame.module.own && (kids[0].Text == "exit" || r.asksHelp && kids[0].Text == "parse_args") {
+			r.exit() // as a parser of arguments does
+		}
 		return r.call(callee, a)
 	case pysyntax.Tuple, pysyntax.List, pysyntax.Set, pysyntax.Pair:
 		return r.display(n)

@@ -144,12 +144,20 @@ func (r *reader) declared(top, other string) (pkgspec.Requirement, bool) {
 func (r *reader) faults() []env.ImportFault {
 	var all []env.ImportFault
 	seen := map[[3]string]bool{}
+	if len(r.found) == 0 {
+		return nil
+	}
+	own := r.ownHabits()
 	for _, f := range r.found {
 		key := [3]string{f.Module, f.Name, f.consulted}
 		if seen[key] || len(seen) >= maxFaults {
 			continue
 		}
 		seen[key] = true
+		if reason := r.mayBeMended(f, own); reason != "" {
+			r.addGap(reason)
+			continue
+		}
 		if (f.Kind == env.MissingName || f.Kind == env.MissingModule) && r.mayBePatchedIn(f.Module, f.Name) {
 			continue
 		}
@@ -183,6 +191,7 @@ func (r *reader) complete(f *fault) env.ImportFault {
 			found.Package = pkgname.Package(topOf(subject))
 		}
 	}
+	r.findUnreached(f, &found)
 	// A folder of stubs passes for a package where the compiled module of its name is for another Python.
 	if m := r.modules[f.Module]; m != nil && m.place.kind == namespacePackage {
 		_, leaf := cutLeaf(m.name)

@@ -223,7 +223,10 @@ func (r *reader) addToSearch(s *sequence, at int, entries value) {
 		}
 	}
 	for _, item := range items {
-		_, isText := item.(string)
+		folder, isText := item.(string)
+		if isText && !path.IsAbs(folder) {
+			r.followsFolder, r.hiddenPath[""] = true, r.hiddenPath[""] || r.moved
+		}
 		switch {
 		case s == r.finders:
 			if len(r.hooks) < maxHooks && !slices.ContainsFunc(r.hooks, func(h hook) bool { return h.finder == item && item != nil }) {

@@ -64,7 +64,8 @@ func (r *reader) read(program Program) (result Result) {
 		case nil:
 		case stop:
 			r.frame, r.gaps = &frame{module: r.outside}, append(r.gaps, string(reason))
-			result = Result{Job: env.Job{Gaps: r.gaps}, Faults: r.faults()}
+			faults := r.faults()
+			result = Result{Job: env.Job{Gaps: r.gaps}, Faults: faults}
 		default:
 			panic(reason)
 		}

@@ -80,9 +80,11 @@ func (r *reader) setItem(container, index, v value) {
 		return
 	}
 	if container == r.path || container == r.finders {
-		if _, isSlice := index.(span); isSlice {
-			r.addToSearch(container.(*sequence), 0, v)
+		if _, isSlice := index.(span); !isSlice {
+			r.searchMethod(container.(*sequence), "pop", positional(index))
+			v = r.tuple(v)
 		}
+		r.addToSearch(container.(*sequence), 0, v)
 		return
 	}
 	r.escape(container)

@@ -166,7 +166,8 @@ func (m *module) mayGain(r *reader, name string) bool {
 			return true
 		}
 	}
-	if !m.open && m.bindsIndirectly() || m.rebound[name] {
+	_, listed := m.vars["__all__"]
+	if !m.open && (!m.standard || !listed) && m.bindsIndirectly() || m.rebound[name] {
 		return true
 	}
 	stub := m.place.path + "i"

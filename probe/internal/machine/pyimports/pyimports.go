@@ -19,6 +19,8 @@ type Program struct {
 	Code, CodeName string
 	// SafePath is set where the script's folder, or the working folder, is not put on the search path.
 	SafePath bool
+	// Args follows the script or the module.
+	Args []string
 	// Imports names modules that are imported besides: a launcher's own, or those of a package that is asked about.
 	Imports []string
 	// Unsettled names the variables that will have values that are not known.

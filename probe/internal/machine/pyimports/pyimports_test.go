@@ -85,11 +85,19 @@ func TestFaults(t *testing.T) {
 		"a cycle of packages":     {"import model", "missing-name model fit of:model by:hub", hosttest.Files{site + "model/__init__.py": "import hub\nfit = 1", site + "hub/__init__.py": "import model\nmodel.fit"}},
 		"a library in the prefix": {"import model", "failed-guard of: by:model", loading("import os, sys\nif not os.path.isfile(sys.prefix + '/lib/libm.so'): raise Exception('none')")},
 		"a path put back":         {"import model, absent", "missing-module absent of: by:", loading("import sys\nsys.path = sys.unknown()")},
+		"a merged setting":        {"import sys\nc = {'on': True}\nc.update(sys.unknown())\nif c['on']: import absent", "", nil},
+		"its own installer":       {"import subprocess\nsubprocess.run(['pip', 'install', 'absent'])\nimport absent", "", nil},
+		"a file that it writes":   {"import sys\nsys.unknown('config.py')\nimport config", "", nil},
+		"a path that it may add":  {"import sys\ndef f(): sys.path.append('sub')\nsys.unknown(lambda: f)\nimport m", "", hosttest.Files{"job/sub/m.py": ""}},
+		"a path that it lacks":    {"import m", "missing-module m /job/sub/m.py of: by:", hosttest.Files{"job/sub/m.py": ""}},
+		"another folder":          {"import os\nos.chdir('/elsewhere')\nimport m", "", nil},
+		"a shadow that it drops":  {"import sys\ndel sys.path[0]\nfrom hub import download", "", hosttest.Files{"job/hub.py": ""}},
+		"a parser's exit":         {"import sys\nif sys.argv: sys.parser.exit()\nimport absent", "", nil},
 		"a method's head":         {"import model", "missing-name hub Cache of:hub<2 by:model", loading("import hub\nclass A:\n    def f(self, c: hub.Cache): pass")},
 		"a subclass hook":         {"import model", "missing-name hub note of:hub<2 by:model", loading("import hub\nclass A:\n    def __init_subclass__(cls): hub.note(cls)\nclass B(A): pass")},
 		"a purged file":           {"import model", "missing-file model/words.txt of:model by:model", loading("import os\nopen(os.path.join(os.path.dirname(__file__), 'words.txt'))")},
 		"a purged module":         {"import model", "missing-name model gone of:model by:model", loading("from . import gone")},
-		"a shadow":                {"import tempfile", "shadowed-module random job/random.py of: by: standard", hosttest.Files{"job/random.py": ""}},
+		"a shadow":                {"import tempfile", "shadowed-module random random.py of: by: standard", hosttest.Files{"job/random.py": ""}},
 		"another Python":          {"import hub._c", "other-python hub._c /" + site + "hub/_c.cpython-39-x86_64-linux-gnu.so of:hub by:", hosttest.Files{site + "hub/_c.cpython-39-x86_64-linux-gnu.so": ""}},
 		"Cython's imports":        {"import model._c", "missing-name hub old of:hub<2 by:model", hosttest.Files{site + "model/_c.so": "", site + "model/_c.pyx": "cimport x\nfrom hub import (\n  old)\n"}},
 		"behind a twin":           {"from model import Net", "missing-name hub old of:hub<2 by:model", lazy("from hub import old")},
@@ -104,7 +112,7 @@ func TestFaults(t *testing.T) {
 	} {
 		py := interpreterOf(t, c.files)
 		py.Host.Dir = "/job"
-		if got := summary(Follow(t.Context(), py, Program{Code: c.job, CodeName: "job"}).Faults); got != strings.ReplaceAll(c.want, "job/", "") {
+		if got := summary(Follow(t.Context(), py, Program{Code: c.job, CodeName: "job"}).Faults); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
 	}

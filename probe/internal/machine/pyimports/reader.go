@@ -39,6 +39,7 @@ const (
 	maxSearchPath     = 1024
 	maxTwinDepth      = 4
 	maxProbedStars    = 16
+	maxProjectFolders = 500
 	maxLibraries      = 32
 )
 
@@ -54,9 +55,9 @@ type reader struct {
 	py    Interpreter
 	files *files
 	// folder is the first on the search path, and libraries are those that hold installed packages.
-	folder                  string
-	libraries, startingPath []string
-	defersAll, optimized    bool
+	folder                         string
+	libraries, startingPath        []string
+	defersAll, optimized, asksHelp bool
 
 	frame *frame
 	// outside is the module of the first frame, which stands for Python itself.
@@ -86,6 +87,8 @@ type reader struct {
 	exitedAt int
 	// moved is set once it has left its folder.
 	moved bool
+	// followsFolder is set where the search path depends on the working folder.
+	followsFolder bool
 
 	modules       map[string]*module
 	builtins      *module
@@ -153,6 +156,7 @@ func newReader(ctx context.Context, py Interpreter, program Program, files *file
 		addedCatalogs: map[string]*python.Catalog{},
 		defersAll:     !version.Below(py.Python.Version, known().Deferring), optimized: py.Host.Vars["PYTHONOPTIMIZE"] != "",
 	}
+	r.asksHelp = slices.ContainsFunc(program.Args, func(arg string) bool { return arg == "-h" || arg == "--help" || arg == "--version" })
 	r.outside = &module{files: files}
 	r.frame = &frame{module: r.outside, scope: &r.outside.scope}
 	for _, dotted := range known().Harmless.List() {

@@ -55,7 +55,10 @@ func (r *reader) modelsOf(m *module) map[string]model {
 		return nil
 	}
 	first := func(_ *reader, a arguments) value { return a.get(0) }
+	leave := func(r *reader, _ arguments) value { r.exit(); return nil }
 	switch m.name {
+	case "unittest":
+		return map[string]model{"main": leave}
 	case "re":
 		return regexModels()
 	case "os.path", "posixpath":
@@ -72,7 +75,15 @@ func (r *reader) modelsOf(m *module) map[string]model {
 			"getcwd": func(r *reader, _ arguments) value { return r.workingFolder() },
 			"fspath": func(r *reader, a arguments) value { return r.joined(a.get(0)) },
 			"_exit":  (*reader).systemExit,
-			"chdir":  func(r *reader, _ arguments) value { r.moved = true; return nil },
+			"chdir": func(r *reader, _ arguments) value {
+				r.moved = true
+				if r.followsFolder {
+					r.hiddenPath[""] = true
+					r.searchMethod(r.path, "remove", positional(r.py.Host.Dir))
+				}
+				return nil
+			},
+			"execv": leave, "execve": leave, "execvp": leave, "execvpe": leave, "execl": leave, "execlp": leave,
 		}
 	case "site":
 		return map[string]model{"addsitedir": func(r *reader, _ arguments) value {
@@ -144,7 +155,7 @@ func (r *reader) constantsOf(m *module) map[string]value {
 		}
 	case "os":
 		return map[string]value{"name": "posix", "sep": "/", "pathsep": ":", "pardir": "..", "curdir": ".", "environ": environment{},
-			"path": r.load("os.path").value()}
+			"path": r.load("os.path").value(), "sys": r.load("sys").value()}
 	case "os.path", "posixpath":
 		return map[string]value{"sep": "/", "pardir": ".."}
 	case "typing", "typing_extensions":

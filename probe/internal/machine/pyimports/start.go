@@ -58,6 +58,7 @@ func (r *reader) runMain(program Program) {
 		m = r.mainModule(program.Module)
 	case program.Code != "":
 		m = r.moduleOfCode("__main__", program.CodeName, program.Code)
+		r.followsFolder = true
 		m.own, m.open = true, true // a notebook has more names
 		delete(m.vars, "__file__")
 	case program.Script == "":

@@ -187,6 +187,8 @@ func (r *reader) delete(target *pysyntax.Node) {
 		container, key := r.eval(&target.Kids[0]), r.eval(&target.Kids[1])
 		if m, ok := container.(mapping); ok {
 			m.remove(r, key)
+		} else if container == r.path {
+			r.searchMethod(r.path, "pop", positional(key))
 		} else {
 			r.escape(container)
 		}
