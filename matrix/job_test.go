@@ -52,8 +52,8 @@ func TestImportFaultsAndTheirCures(t *testing.T) {
 		{importFault{Kind: env.MissingModule, Module: "torch.fx", Package: "torch", NeededBy: "torch"}, "its own torch.fx", "torch==2.4.0+cu121 --extra-index-url https://download.pytorch.org/whl/cu121"},
 		{importFault{Kind: env.MissingModule, Module: "imp", Standard: true, NeededBy: "lib"}, "standard library of Python 3.12", "$ pip install --upgrade lib"},
 		{importFault{Kind: env.MissingModule, Module: "hub.errors", Package: "hub", NeededBy: "lib", Range: ">=0.30"}, "does not have yet", "$ pip install 'hub>=0.30'"},
-		{importFault{Kind: env.MissingName, Module: "hub", Name: "get", Package: "hub", NeededBy: "lib", Range: "<0.26"}, "lib 1.0 needs get, which hub 0.26.2 no longer has", "$ pip install 'hub<0.26'"},
-		{importFault{Kind: env.MissingName, Module: "hub", Name: "get", Package: "hub", NeededBy: "lib", Range: ">=0.1"}, "does not have", "too old. Upgrade lib and hub together:\n$ pip install --upgrade lib hub"},
+		{importFault{Kind: env.MissingName, Module: "hub", Name: "get", Package: "hub", NeededBy: "lib", Range: "<0.26"}, "lib 1.0 needs hub.get, which hub 0.26.2 no longer has", "$ pip install 'hub<0.26'"},
+		{importFault{Kind: env.MissingName, Module: "hub", Name: "get", Package: "hub", NeededBy: "lib", Range: ">=0.1"}, "does not have", "older hub if it dropped this, or upgrade lib and hub together:\n$ pip install --upgrade lib hub"},
 		{importFault{Kind: env.MissingName, Module: "torch.x", Name: "y", Package: "torch", NeededBy: "old"}, "needs torch.x.y", "$ conda update old\n$ pip install --upgrade torch torchvision --extra-index-url https://download.pytorch.org/whl/cu121"},
 		{importFault{Kind: env.MissingName, Module: "utils", Name: "f"}, "which utils lacks", "add it to utils."},
 		{importFault{Kind: env.MissingArgument, Module: "hub", Name: "k", Package: "hub", NeededBy: "lib"}, "the argument k", "--upgrade lib hub"},
@@ -63,6 +63,19 @@ func TestImportFaultsAndTheirCures(t *testing.T) {
 		{importFault{Kind: env.OtherNumPy, Module: "lib._c", Package: "lib"}, "numpy-abi lib 1.0 is built for NumPy 1", "$ pip install 'numpy<2'"},
 		{importFault{Kind: env.UnloadableFile, Package: "lib", File: "lib/_c.so", Load: &env.LoadFault{Kind: env.MissingLibrary, Library: "libGL.so.1"}}, "library-load lib 1.0 will not work: _c.so needs libGL.so.1", "LD_LIBRARY_PATH."},
 		{importFault{Kind: env.FailedGuard, Package: "hub", NeededBy: "lib", Error: "ImportError: hub>=0.30.0,<1.0 is required, but found hub==0.26.2."}, "lib 1.0 refuses hub 0.26.2", "$ pip install 'hub>=0.30.0,<1.0'"},
+		{importFault{Kind: env.FailedGuard, Standard: true}, "the job refuses Python 3.12", "the line that refuses."},
+		{importFault{Kind: env.MissingName, Module: "numpy", Name: "float", Package: "numpy"}, "needs numpy.float", "may be an older one."},
+		{importFault{Kind: env.MissingModule, Module: "a.b", File: "my src/a/b.py"}, "not on Python's search path", `$ export PYTHONPATH='my src'"${PYTHONPATH:+:$PYTHONPATH}"`},
+		{importFault{Kind: env.MissingModule, Module: "a.b", File: "a/__init__.py"}, "not on Python's search path", `$ export PYTHONPATH=."${PYTHONPATH:+:$PYTHONPATH}"`},
+		{importFault{Kind: env.MissingModule, Module: "hub.mine", Package: "hub", File: "src/hub/mine.py"}, "hub 0.26.2 is imported in place of the job's folder", " src/hub/__init__.py."},
+		{importFault{Kind: env.MissingName, Module: "hub", Name: "mine", Package: "hub", File: "hub/mine.py"}, "has no __init__.py", " hub/__init__.py."},
+		{importFault{Kind: env.MissingModule, Module: "_ext"}, "the module _ext", "what it belongs to."},
+		{importFault{Kind: env.MissingModule, Module: "cPickle"}, "only Python 2", "for Python 3."},
+		{importFault{Kind: env.MissingModule, Module: ".m", Chain: []env.ImportStep{{File: "pkg/t.py", Line: 1}}}, "pkg/t.py has a relative import", "python -m pkg.t"},
+		{importFault{Kind: env.MissingModule, Module: "..m", Error: "ImportError: attempted relative import beyond top-level package"}, "above its top package", "python -m PACKAGE.MODULE"},
+		{importFault{Kind: env.MissingName, Module: "a", Name: "x", Error: "ImportError: cannot import name 'x' from partially initialized module 'a'"}, "a circular import asks for a.x", "into a third."},
+		{importFault{Kind: env.MissingScript, Module: "t.py", Error: "No module named t.py"}, "-m takes a module's name", "write -m t."},
+		{importFault{Kind: env.NewerSyntax, Module: "lib", NeededBy: "lib", Range: ">=3.13"}, "lib 1.0 is written for Python 3.13 or later, not Python 3.12", "for this one."},
 		{importFault{Kind: env.FailedGuard, NeededBy: "lib"}, "refuses to be imported", "release of it."},
 	} {
 		e, options := installedScenario(t, m, words, using("torch"), c.fault)
@@ -79,6 +92,30 @@ func TestImportFaultsAndTheirCures(t *testing.T) {
 		if err != nil || !suggestion.Needed || hasCommand != (len(suggestion.Plans) == 1) || hasCommand == (suggestion.Reason != "") ||
 			hasCommand && strings.Join(suggestion.Plans[0].Commands, "\n$ ") != commands {
 			t.Errorf("%+v: suggested %+v, %v", c.fault, suggestion, err)
+		}
+	}
+}
+
+func TestACureSuitsHowAPackageWasInstalled(t *testing.T) {
+	m := loaded(t)
+	for _, c := range []struct {
+		python     string
+		fromSource bool
+		ending     string
+	}{
+		{"/conda/bin/python", false, "$ conda update --prefix /conda lib hub"},
+		{"/venv/bin/python", false, "$ /venv/bin/python -m pip install --upgrade lib hub"},
+		{"/conda/bin/python", true, "with a published build."},
+	} {
+		fault := importFault{Kind: env.MissingName, Module: "hub", Name: "get", Package: "hub", NeededBy: "lib"}
+		e, options := installedScenario(t, m, "python:3.12 lib=1.0=py_0=main hub=1.0=py_0=main", using("lib"), fault)
+		e.Python.Path, e.Python.Inactive = c.python, true
+		for i := range e.Packages {
+			e.Packages[i].Path, e.Packages[i].FromSource = "/conda/lib/python3.12/site-packages", c.fromSource
+		}
+		report, err := m.Check(e, options)
+		if err != nil || len(report.Findings) == 0 || !strings.HasSuffix(report.Findings[0].Fix, c.ending) {
+			t.Errorf("%+v: got %+v, %v", c, report.Findings, err)
 		}
 	}
 }
@@ -187,10 +224,11 @@ func TestAnImportFaultConfirmsItsMessage(t *testing.T) {
 	missing := func(name string) importFault {
 		return importFault{Kind: env.MissingModule, Module: name, Error: "ModuleNotFoundError: No module named '" + name + "'\nTry again."}
 	}
-	e, _ := installedScenario(t, m, "six==1", using("six"), missing("other"), missing("torch"))
-	for _, signature := range []string{"framework-absent", "exception"} {
-		x, err := m.Explain([]env.Sighting{{Signature: signature, Text: "ModuleNotFoundError: No module named 'torch'", Count: 1}}, e)
-		if err != nil || len(x.Causes) == 0 || !x.Causes[0].Confirmed || x.Causes[0].Subject != "torch" {
+	e, _ := installedScenario(t, m, "six==1", using("six"), missing("other"), missing("torch"), missing("cv2"))
+	for _, c := range [][3]string{{"framework-absent", "torch", "torch"}, {"exception", "torch", "torch"}, {"exception", "cv2", "opencv-python"}} {
+		signature, module, subject := c[0], c[1], c[2]
+		x, err := m.Explain([]env.Sighting{{Signature: signature, Text: "ModuleNotFoundError: No module named '" + module + "'", Count: 1}}, e)
+		if err != nil || len(x.Causes) == 0 || !x.Causes[0].Confirmed || x.Causes[0].Subject != subject {
 			t.Errorf("%s: got %+v, %v", signature, x.Causes, err)
 		}
 	}

@@ -54,6 +54,15 @@ func newExplainCommand(site *siteMatrix) *cobra.Command {
 			}
 			logs := logReader{here: source.here || source.image.given()}
 			source.readFiles = logs.read
+			if source.machine.Command != "" && !logs.here && !source.describesTarget() {
+				// With nothing but logs, the job can only be this machine's.
+				logs.here = true
+				source.readFiles = func(files []string, stdin io.Reader, options probe.ReadOptions) ([]probe.Input, error) {
+					inputs, err := logs.read(files, stdin, options)
+					source.here = len(inputs) == 0
+					return inputs, err
+				}
+			}
 			gathered, m, err := source.gather(cmd, files, site)
 			if err != nil {
 				return err

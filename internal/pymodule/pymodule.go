@@ -8,7 +8,10 @@ import (
 	"envcheck/internal/dataset"
 )
 
-var aliases = dataset.Lazy[struct{ Module map[string][]string }]("probe/modules.toml")
+var aliases = dataset.Lazy[struct {
+	Python2 []string
+	Module  map[string][]string
+}]("probe/modules.toml")
 
 // Package returns the package that usually holds a module or its parent, or "" if none is known to.
 func Package(module string) string {
@@ -18,6 +21,12 @@ func Package(module string) string {
 		}
 	}
 	return ""
+}
+
+// OfPython2 reports whether a module, or its parent, was in the standard library of Python 2 only.
+func OfPython2(module string) bool {
+	top, _, _ := strings.Cut(module, ".")
+	return slices.Contains(aliases().Python2, top)
 }
 
 // Of returns the module that a package of this normalised name most likely holds.

@@ -19,6 +19,22 @@ type Cure struct {
 	Upgrade, Reinstall []string
 	// Rename is a file or a folder that must take another name.
 	Rename string
+	// SearchPath is a folder that must go on PYTHONPATH.
+	SearchPath string
+}
+
+// sparingSources upgrades no editable or source install, which pip would replace with a published build.
+func (p *Pass) sparingSources(cure Cure) Cure {
+	sources := slices.DeleteFunc(slices.Clone(cure.Upgrade), func(name string) bool {
+		pkg := p.Installed(name)
+		return pkg == nil || !pkg.FromSource
+	})
+	if len(sources) > 0 {
+		// The rest alone is no cure, so no command is given.
+		cure.Advice = strings.TrimRight(cure.Advice, ":.") + ". Update the source of " + listed(sources) + " yourself: an upgrade would replace it with a published build."
+		cure.Upgrade = nil
+	}
+	return cure
 }
 
 // Wanted is a package in a PEP 440 range, which may be empty.

@@ -46,7 +46,7 @@ func ruleOf(f env.ImportFault) string {
 func subjectOfFault(f env.ImportFault) string {
 	top, _, _ := strings.Cut(f.Module, ".")
 	switch {
-	case f.Kind == env.MissingScript:
+	case f.Kind == env.MissingScript, strings.HasPrefix(f.Module, "."):
 		return f.Module
 	case f.Kind == env.MissingFile, f.Kind == env.FailedGuard:
 		return cmp.Or(f.Package, f.NeededBy, f.Module, "job")
@@ -73,6 +73,7 @@ func (p *Pass) reportImportFaults(describe func([]env.ImportFault) (message stri
 		slices.SortStableFunc(group, func(a, b env.ImportFault) int { return rank(a) - rank(b) })
 		first := group[0]
 		message, cure := describe(group)
+		cure = p.sparingSources(cure)
 		f := Finding{Cure: &cure, Finding: finding.Finding{
 			Rule: p.Rule.ID, Severity: finding.Error, Subject: subjectOfFault(first), GPUs: []string{},
 			Message: message, Evidence: p.importEvidence(group), Symptom: firstLine(first.Error), Fix: cure.Advice,
@@ -106,7 +107,7 @@ func (p *Pass) isRootOf(root Finding, f env.ImportFault) bool {
 	binary := f.Kind == env.OtherPython || f.Kind == env.UnloadableFile
 	inside := root.Subject == holder && (binary || importer == holder)
 	switch {
-	case root.Cure != nil, f.Kind == env.ShadowedModule:
+	case root.Cure != nil, f.Kind == env.ShadowedModule, isUnreached(f):
 		return false
 	case root.Rule == "missing-package":
 		return p.specName(root.Subject) == holder

@@ -18,6 +18,9 @@ func (p *Pass) describeImportFaults(group []env.ImportFault) (string, Cure) {
 	importer, holder := cmp.Or(p.label(f.NeededBy), "the job"), p.label(f.Package)
 	installed := p.Installed(f.Package) != nil
 	switch {
+	case f.Kind == env.MissingScript && strings.HasSuffix(f.Module, ".py") && strings.HasPrefix(f.Error, "No module named "):
+		return fmt.Sprintf("python -m takes a module's name, and %s is a file's", f.Module),
+			Cure{Advice: fmt.Sprintf("Leave out -m, or write -m %s.", cmp.Or(moduleOfFile(f.Module), "with the module's name"))}
 	case f.Kind == env.MissingScript:
 		return fmt.Sprintf("the job's command names %s, which is not there", f.Module),
 			Cure{Advice: "Correct the name, start from the right folder, or install the package that holds it."}
@@ -33,6 +36,17 @@ func (p *Pass) describeImportFaults(group []env.ImportFault) (string, Cure) {
 		return fmt.Sprintf("%s will not load", cmp.Or(f.File, f.Module)), p.reinstall(f.Package, path.Base(f.File))
 	case f.Kind == env.MissingFile:
 		return fmt.Sprintf("%s needs the file %s, which is not there", importer, f.Module), p.reinstall(cmp.Or(f.Package, f.NeededBy), f.Module)
+	case f.Kind == env.MissingModule && strings.HasPrefix(f.Module, "."):
+		return describeRelative(f, importer)
+	case isUnreached(f):
+		return describeUnreached(f, importer, holder)
+	case isCircular(f):
+		return describeCircular(f)
+	case f.Kind == env.FailedGuard && f.Standard && f.Module == "":
+		return fmt.Sprintf("%s refuses %s", importer, p.pythonLabel()), Cure{Advice: "Use a Python that it accepts: see its message, or the line that refuses."}
+	case f.Kind == env.MissingModule && f.Package == "" && pymodule.OfPython2(f.Module):
+		return fmt.Sprintf("%s needs %s, a module that only Python 2 has", importer, f.Module),
+			Cure{Advice: "Port the code to Python 3, or use a release of it that is written for Python 3."}
 	case f.Standard:
 		return p.describeStandard(f, importer)
 	case f.Kind == env.FailedGuard && (f.Package == "" || f.Package == f.NeededBy):
@@ -56,7 +70,7 @@ func (p *Pass) describeImportFaults(group []env.ImportFault) (string, Cure) {
 	case strings.HasPrefix(clause, "<") && f.Kind != env.MissingArgument:
 		lacks = "no longer has"
 	}
-	return fmt.Sprintf("%s needs %s, which %s %s", importer, missingThing(f, false), holder, lacks), p.otherReleases(group)
+	return fmt.Sprintf("%s needs %s, which %s %s", importer, missingThing(f, true), holder, lacks), p.otherReleases(group)
 }
 
 func missingThing(f env.ImportFault, inFull bool) string {
@@ -67,7 +81,7 @@ func missingThing(f env.ImportFault, inFull bool) string {
 		return "the argument " + f.Name
 	case f.Name == "":
 		return f.Module
-	case inFull || strings.Contains(f.Module, ".") && f.Package != "":
+	case inFull:
 		return f.Module + "." + f.Name
 	}
 	return f.Name
@@ -83,7 +97,7 @@ func (p *Pass) pythonLabel() string {
 func (p *Pass) describeStandard(f env.ImportFault, importer string) (string, Cure) {
 	cure := Cure{Advice: "This Python is too old or too new for it, or was built without it. Use another Python."}
 	if f.NeededBy != "" {
-		cure.Advice = fmt.Sprintf("This Python is too old or too new for %s, or was built without that part. Use another Python, or if it is too new:", f.NeededBy)
+		cure.Advice = fmt.Sprintf("This Python is too old or too new for %s, or was built without that part. Use another Python, or if it is too new, upgrade %[1]s:", f.NeededBy)
 		cure.Upgrade, cure.Unsure = []string{f.NeededBy}, true
 	}
 	return fmt.Sprintf("%s needs %s, which the standard library of %s lacks", importer, missingThing(f, true), p.pythonLabel()), cure
@@ -93,7 +107,7 @@ func (p *Pass) describeAbsent(group []env.ImportFault, importer string) (string,
 	f := group[0]
 	name := cmp.Or(f.Package, pymodule.Package(f.Module))
 	guess := pep503.Normalize(f.Module)
-	if name == "" && p.Tables.Package(guess) != nil {
+	if name == "" && isPlainName(guess) && p.Tables.Package(guess) != nil {
 		name = guess
 	}
 	if name != "" && p.Installed(name) == nil {
@@ -111,6 +125,8 @@ func (p *Pass) describeAbsent(group []env.ImportFault, importer string) (string,
 	switch {
 	case name != "":
 		return message, Cure{Advice: fmt.Sprintf("It is usually a part of %s: reinstall that, or use a release of it that has the module.", name)}
+	case strings.HasPrefix(f.Module, "_"): // such a module is a private part of something, and no package's name
+		return message, Cure{Advice: "It is a private part of a package, a project or Python itself: build or reinstall what it belongs to."}
 	case strings.Contains(f.Module, ".") || !isPlainName(guess):
 		return message, Cure{Advice: "Correct the name, restore the file, or install the package that holds it."}
 	}
@@ -169,10 +185,11 @@ func (p *Pass) otherReleases(group []env.ImportFault) Cure {
 		return Cure{Install: []Wanted{{name, wanted}}}
 	case broken:
 		cure.Advice = fmt.Sprintf("No release of %s suits %s at once, so upgrade them together:", name, listed(importers))
-	case len(importers) == 0:
-		cure.Advice = fmt.Sprintf("Use the release of %s that the job was written for, or correct the job. If that is a later one:", name)
+	case len(importers) == 0 || slices.ContainsFunc(group, func(f env.ImportFault) bool { return f.NeededBy == "" }):
+		// No upgrade brings back a name that was removed.
+		return Cure{Advice: fmt.Sprintf("Change the job's code, or install the release of %s that it was written for, which may be an older one.", name)}
 	default:
-		cure.Advice = fmt.Sprintf("No declared range is broken, so it is not known which is too old. Upgrade %s together:", listed(cure.Upgrade))
+		cure.Advice = fmt.Sprintf("No declared range is broken, so it is not known which is too old. Install an older %s if it dropped this, or upgrade %s together:", name, listed(cure.Upgrade))
 	}
 	return cure
 }

@@ -68,7 +68,7 @@ func (p *Pass) describeUnmet(groups [][]env.Unmet) Finding {
 			f.Cure.Upgrade = distinct(append(slices.Clip(declarers), first.Needs)...)
 		}
 	}
-	declarers = distinct(declarers...)
+	*f.Cure, declarers = p.sparingSources(*f.Cure), distinct(declarers...)
 	who := p.label(first.Package) + " asks"
 	if len(declarers) > 1 {
 		who = listed(declarers) + " ask"

@@ -25,7 +25,7 @@ func oneLine(text string) string { return strings.Map(func(r rune) rune { return
 // condaName returns conda's own name for a package that it installed here, or "".
 func (s *search) condaName(name string) string {
 	p := s.start.Installed(name)
-	if p == nil || p.Installer != env.Conda || p.Build == "" {
+	if p == nil || p.Installer != env.Conda || p.Build == "" || s.isInherited(p.Path) {
 		return ""
 	}
 	if spec := s.start.Tables.Package(name); spec != nil && spec.Name == name && spec.CondaName != "" {
@@ -38,10 +38,24 @@ func (s *search) condaName(name string) string {
 	return name
 }
 
+// isInherited reports whether a folder of packages lies outside the Python's own prefix, as that of a venv's base does.
+// Conda cannot change a venv.
+func (s *search) isInherited(folder string) bool {
+	python := s.start.Env.Python
+	if python == nil || python.Path == "" || folder == "" {
+		return false
+	}
+	prefix := path.Dir(strings.ReplaceAll(python.Path, `\`, "/"))
+	return !strings.HasPrefix(strings.ReplaceAll(folder, `\`, "/"), strings.TrimSuffix(prefix, "/bin")+"/")
+}
+
 func (s *search) cureCommands(cure rules.Cure) []string {
 	var commands []string
 	if cure.Rename != "" {
 		commands = append(commands, s.renameCommand(cure.Rename))
+	}
+	if cure.SearchPath != "" {
+		commands = append(commands, s.searchPathCommand(cure.SearchPath))
 	}
 	// add gives each package to its own installer. spec is what follows its name.
 	add := func(names []string, spec func(i int, byConda bool) string, conda []string, pipOptions ...string) {
@@ -114,7 +128,7 @@ func (s *search) ownIndex(names []string) []string {
 func (s *search) withCompanions(names []string) []string {
 	all := slices.Clip(names)
 	for _, p := range s.start.Packages {
-		if p.Spec.FollowsHost && slices.Contains(names, p.Spec.Host) && !slices.Contains(all, p.Fact.Name) && !s.keeps(p.Spec.Name) {
+		if p.Spec.FollowsHost && !p.Fact.FromSource && slices.Contains(names, p.Spec.Host) && !slices.Contains(all, p.Fact.Name) && !s.keeps(p.Spec.Name) {
 			all = append(all, p.Fact.Name)
 		}
 	}
@@ -130,6 +144,13 @@ func (s *search) renameCommand(file string) string {
 		return s.shellLine([]string{"ren", file, "my_" + file[name:]})
 	}
 	return s.shellLine([]string{"mv", "-i", file, file[:name] + "my_" + file[name:]})
+}
+
+func (s *search) searchPathCommand(folder string) string {
+	if s.start.Target.OS == "windows" {
+		return s.shellLine([]string{"set", "PYTHONPATH=" + folder + ";%PYTHONPATH%"})
+	}
+	return "export PYTHONPATH=" + s.shellLine([]string{folder}) + `"${PYTHONPATH:+:$PYTHONPATH}"`
 }
 
 // withCures adds to a suggestion the cures of the import faults, which no search can try out.
@@ -187,6 +208,9 @@ func (s *search) addCure(plan *finding.Plan, f rules.Finding) bool {
 	}
 	if cure.Rename != "" {
 		steps = append(steps, "rename "+cure.Rename)
+	}
+	if cure.SearchPath != "" {
+		steps = append(steps, "put "+cure.SearchPath+" on PYTHONPATH")
 	}
 	for i, names := range [][]string{cure.Reinstall, cure.Upgrade, installs} {
 		if len(names) > 0 {
