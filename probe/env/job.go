@@ -10,8 +10,9 @@ type Job struct {
 	// Uses names the packages that the job's own files import, in a function or not.
 	Uses []string `json:"uses,omitempty"`
 	// Reaches names the packages that those import in their turn, and MayReach those that they may.
-	Reaches  []string `json:"reaches,omitempty"`
-	MayReach []string `json:"may_reach,omitempty"`
+	Reaches  []string   `json:"reaches,omitempty"`
+	MayReach []string   `json:"may_reach,omitempty"`
+	Does     []Activity `json:"does,omitempty"`
 }
 
 // ImportFault is an exception that an import will raise, and that nothing catches.

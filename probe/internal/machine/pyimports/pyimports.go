@@ -55,4 +55,7 @@ type Result struct {
 	Faults []env.ImportFault
 	// Statements holds the imports of installed packages that the program's own files are sure to make, each as Python.
 	Statements []string
+	// Variables holds those that the job's own source, or a package as it is imported, sets or removes. A value that
+	// is surely set before the first use of a GPU is given; one that is removed then is empty; any other is nil.
+	Variables map[string]*string
 }
