@@ -84,6 +84,9 @@ func builtinTypes() map[string]model {
 		"bool":   func(r *reader, a arguments) value { return r.truth(a.at(0, "", false)).value() },
 		"str":    func(r *reader, a arguments) value { return r.joined(a.at(0, "", "")) },
 		"int": func(r *reader, a arguments) value {
+			if a.get(0) == (localRank{}) {
+				return localRank{}
+			}
 			if text, ok := r.str(a.get(0)); ok && len(a.list) == 1 {
 				if i, err := strconv.ParseInt(strings.TrimSpace(text), 10, 48); err == nil {
 					return int(i)

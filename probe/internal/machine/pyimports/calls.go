@@ -81,6 +81,11 @@ func (r *reader) decorated(decorators []pysyntax.Node, build func() value) value
 	var wrappers []value
 	r.decoratingWith(func() { wrappers = r.evalAll(decorators) })
 	v := build()
+	if r.frame.module.own {
+		if compiled := r.observeDecorators(decorators, wrappers); compiled != nil {
+			return compiled
+		}
+	}
 	r.decoratingWith(func() {
 		for i := len(wrappers) - 1; i >= 0; i-- {
 			r.frame.line = decorators[i].Line
@@ -130,6 +135,8 @@ func (r *reader) call(callee value, a arguments) value {
 		r.escape(c)
 	case harmless:
 		return c
+	case *compiledCode:
+		r.useCompiled(c, true)
 	}
 	// Given a module's name, code can bind names in it, as enum does.
 	if m := r.frame.module; r.frame.function == nil && slices.Contains(a.list, value(m.name)) {

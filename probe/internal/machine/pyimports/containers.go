@@ -199,10 +199,13 @@ func (r *reader) mappingMethod(m mapping, name string, a arguments) value {
 			if m.remove(r, a.get(0)); found != yes && len(a.list) < 2 {
 				return r.slip()
 			}
-		case name == "setdefault" && (found == no || found == maybe && m == moduleTable{}):
+		case name == "setdefault" && (found == no || found == maybe && (m == moduleTable{} || m == environment{} && r.isUnset(a.get(0)))):
 			m.set(r, a.get(0), otherwise)
 		case name == "setdefault" && found == maybe:
 			r.perhaps(func() flow { m.set(r, a.get(0), nil); return onward })
+		}
+		if v == (localRank{}) {
+			return v
 		}
 		return [...]value{no: otherwise, maybe: nil, yes: v}[found]
 	case name == "update":

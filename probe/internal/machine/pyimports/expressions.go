@@ -33,6 +33,9 @@ func (r *reader) eval(n *pysyntax.Node) value {
 	case pysyntax.Attribute:
 		object := r.eval(&kids[0])
 		r.frame.line = n.Line
+		if object == nil && n.Text == "local_rank" && r.frame.module.own {
+			return localRank{}
+		}
 		return r.attribute(object, n.Text)
 	case pysyntax.Index:
 		return r.item(r.eval(&kids[0]), r.eval(&kids[1]))
@@ -42,6 +45,12 @@ func (r *reader) eval(n *pysyntax.Node) value {
 		callee, a := r.eval(&kids[0]), r.arguments(kids[1:])
 		if r.frame.line = n.Line; callee == nil && r.frame.module.own && (kids[0].Text == "exit" || r.asksHelp && kids[0].Text == "parse_args") {
 			r.exit() // as a parser of arguments does
+		}
+		if r.frame.module.own {
+			r.observed[n] = true
+			if modelled := r.observe(&kids[0], a); modelled != nil {
+				return modelled
+			}
 		}
 		return r.call(callee, a)
 	case pysyntax.Tuple, pysyntax.List, pysyntax.Set, pysyntax.Pair:

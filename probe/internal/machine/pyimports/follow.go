@@ -79,7 +79,7 @@ func (r *reader) read(program Program) (result Result) {
 		}
 	})
 	result.Faults, result.Statements = r.faults(), r.statements
-	result.Job = r.reach()
+	result.Job, result.Variables = r.reach(), r.changed
 	return result
 }
 

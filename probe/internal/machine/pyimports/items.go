@@ -61,6 +61,8 @@ func (r *reader) item(container, index value) value {
 			r.spend((to - from) / 8)
 			return r.sequence(c.kind, slices.Clone(c.items[from:to])...)
 		}
+	case *compiledCode: // kernel[grid]
+		return c
 	case *record:
 		if items, ok := c.fields["__getitem__"]; ok {
 			return r.call(items, positional(index))

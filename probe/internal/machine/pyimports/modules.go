@@ -30,6 +30,8 @@ type module struct {
 	// starred holds the modules of which it imports every name.
 	starred []*module
 	lazy    laziness
+	// aliases holds, for one of the job's own, what each name that it imports stands for.
+	aliases map[string]string
 	// indirect is the answer of bindsIndirectly, once that is known.
 	indirect *bool
 }

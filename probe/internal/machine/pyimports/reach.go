@@ -61,7 +61,14 @@ func (r *reader) reach() env.Job {
 						at("starts another program")
 					}
 				}
+			case pysyntax.Assign:
+				if target := n.Kids[1]; target.Kind == pysyntax.Index && m.dottedName(&target.Kids[0]) == "os.environ" && target.Kids[1].Kind == pysyntax.String {
+					if _, read := r.changed[target.Kids[1].Text]; !read {
+						r.changed[target.Kids[1].Text] = nil
+					}
+				}
 			case pysyntax.Call:
+				r.observeUnread(m, n)
 				switch callee := &n.Kids[0]; {
 				case callee.Kind == pysyntax.Attribute && slices.Contains(spawning, callee.Kids[0].Text+"."+callee.Text):
 					at("starts another program")
@@ -83,7 +90,8 @@ func (r *reader) reach() env.Job {
 	maps.DeleteFunc(used, func(top string, _ bool) bool { return !reached[top] })
 	maps.DeleteFunc(r.passed, func(top string, isPackage bool) bool { return !isPackage || reached[top] })
 	maps.DeleteFunc(reached, func(top string, _ bool) bool { return used[top] })
-	return env.Job{Modules: r.count, Gaps: r.gaps, Uses: r.packages(used), Reaches: r.packages(reached), MayReach: r.packages(r.passed)}
+	return env.Job{Modules: r.count, Gaps: r.gaps, Uses: r.packages(used), Reaches: r.packages(reached), MayReach: r.packages(r.passed),
+		Does: r.activities}
 }
 
 // packages returns those that hold some top-level modules.

@@ -44,7 +44,7 @@ const (
 )
 
 // These keep a report short.
-const maxFaults, maxChain, maxConsulted, maxGaps = 32, 8, 4, 8
+const maxFaults, maxChain, maxConsulted, maxGaps, maxActivities = 32, 8, 4, 8, 32
 
 // startupName is the module in which the lines of .pth files are read.
 const startupName = "site"
@@ -77,9 +77,11 @@ type reader struct {
 	catchers []catcher
 	// outerCatchers counts those that are outside the module that is being read.
 	outerCatchers int
-	handling      *exception
-	found         []*fault
-	consulted     []string
+	// withs counts those that are context managers, which seldom catch.
+	withs     int
+	handling  *exception
+	found     []*fault
+	consulted []string
 	// probing is set while the code looks for what it can do without.
 	probing                 bool
 	askingHooks, decorating bool
@@ -112,7 +114,11 @@ type reader struct {
 	passed     map[string]bool
 	passedOwn  bool
 	statements []string
-	gaps       []string
+	activities []env.Activity
+	// observed holds the calls in the job's own source that were read, and changed the variables that were set.
+	observed map[*pysyntax.Node]bool
+	changed  map[string]*string
+	gaps     []string
 
 	patterns      map[string]*regexp.Regexp
 	absences      map[[2]string]bool
@@ -153,6 +159,7 @@ func newReader(ctx context.Context, py Interpreter, program Program, files *file
 		ctx: ctx, py: py, files: files, fuel: maxModuleSteps, worth: map[usage]*worth{}, modules: map[string]*module{},
 		harmless: map[string][]string{}, hiddenPath: map[string]bool{}, aliasing: map[string]bool{}, passed: map[string]bool{}, blocked: map[string]bool{},
 		patterns: map[string]*regexp.Regexp{}, absences: map[[2]string]bool{}, kept: map[string][]byte{},
+		observed: map[*pysyntax.Node]bool{}, changed: map[string]*string{},
 		addedCatalogs: map[string]*python.Catalog{},
 		defersAll:     !version.Below(py.Python.Version, known().Deferring), optimized: py.Host.Vars["PYTHONOPTIMIZE"] != "",
 	}

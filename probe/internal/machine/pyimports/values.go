@@ -45,7 +45,7 @@ func (t truth) value() value {
 
 func isKnown(v value) bool {
 	switch v.(type) {
-	case nil, harmless, sketch, verdict:
+	case nil, harmless, sketch, verdict, localRank, device, *compiledCode:
 		return false
 	}
 	return true
@@ -293,6 +293,9 @@ func (r *reader) describe(v value) (text string, whole bool) {
 
 // joined is the concatenation of the str of some values.
 func (r *reader) joined(parts ...value) value {
+	if len(parts) > 1 && parts[0] == "cuda:" && parts[1] == (localRank{}) {
+		return device("rank")
+	}
 	var all strings.Builder
 	exact := true
 	for _, part := range parts {
@@ -320,6 +323,8 @@ func (r *reader) escape(v value) {
 		v.wild = true
 	case *instance:
 		v.wild = true
+	case *compiledCode:
+		r.useCompiled(v, false)
 	case *method:
 		r.escape(v.self)
 	case *function:

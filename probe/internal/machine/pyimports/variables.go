@@ -1,10 +1,20 @@
 package pyimports
 
+import (
+	"slices"
+	"strings"
+
+	"envcheck/probe/env"
+)
+
 // environment is os.environ.
 type environment struct{}
 
 func (environment) get(r *reader, key value) (value, truth) {
 	name, ok := key.(string)
+	if b, found := r.variables.vars[name]; found && b.value == nil && (name == "LOCAL_RANK" || name == "RANK") && r.frame.module.own {
+		return localRank{}, yes // a launcher has set it
+	}
 	if b, found := r.variables.vars[name]; found && ok {
 		if r.frame.module.own && r.variables.open {
 			return nil, b.there()
@@ -21,8 +31,30 @@ func (environment) get(r *reader, key value) (value, truth) {
 func (environment) set(r *reader, key, v value) {
 	if name, ok := key.(string); ok {
 		r.bind(&r.variables, name, v)
+		r.noteVariable(name, v)
 	} else if r.running().own {
 		r.variables.open = true
+	}
+}
+
+func (r *reader) isUnset(key value) bool {
+	name, ok := key.(string)
+	_, set := r.variables.vars[name]
+	return ok && !set && !r.variables.open
+}
+
+// noteVariable records a change. One that comes late may or may not count: a framework reads most variables once.
+func (r *reader) noteVariable(name string, v value) {
+	text, known := v.(string)
+	late := slices.ContainsFunc(r.activities, func(a env.Activity) bool { return a.Kind != env.LoaderWorkers }) ||
+		slices.ContainsFunc(calls().ReadOnImport.List(), func(top string) bool {
+			return r.modules[top] != nil && strings.HasPrefix(name, strings.ToUpper(top)+"_")
+		})
+	switch {
+	case known && !r.inDoubt() && !late:
+		r.changed[name] = &text
+	case r.frame.module.own:
+		r.changed[name] = nil
 	}
 }
 
@@ -38,5 +70,6 @@ func (r *reader) running() *module {
 func (environment) remove(r *reader, key value) {
 	if name, ok := key.(string); ok {
 		r.unbind(&r.variables, name)
+		r.noteVariable(name, "")
 	}
 }

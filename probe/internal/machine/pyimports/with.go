@@ -28,9 +28,9 @@ func (r *reader) with(n *pysyntax.Node) (f flow) {
 	if c.class != nil {
 		e, slipped = r.catching(c, func() { f = r.block(body) })
 	} else { // few managers swallow exceptions, so only one that is seen puts anything in doubt
-		r.catchers = append(r.catchers, c)
+		r.catchers, r.withs = append(r.catchers, c), r.withs+1
 		e = r.attempt(func() { f = r.block(body) })
-		r.catchers = r.catchers[:len(r.catchers)-1]
+		r.catchers, r.withs = r.catchers[:len(r.catchers)-1], r.withs-1
 	}
 	certain, swallowed := r.since == since && !slipped, maybe
 	if m, ok := manager.(*instance); ok {
