@@ -38,7 +38,7 @@ test-integration:
 
 # Needs an idle NVIDIA GPU, whose memory it fills, and a venv with torch and torchvision: see docs/dev/development.md.
 test-gpu: build
-	ENVCHECK_BINARY='$(CURDIR)/bin/envcheck' $(GO) test -tags gpu -count=1 -v ./test/gpu
+	ENVCHECK_BINARY='$(CURDIR)/bin/envcheck' $(GO) test -tags gpu -count=1 -timeout 30m -v ./test/gpu
 
 # Each target in turn. FUZZ picks targets by a pattern. What fails lands in the package's testdata/fuzz: commit it with the fix.
 # Left to itself, Go spends most of that time shrinking the inputs that it keeps.
