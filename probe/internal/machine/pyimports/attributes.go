@@ -164,6 +164,10 @@ func (r *reader) member(m *module, name string) (value, truth) {
 		return b.value, b.there()
 	}
 	if m.opaque {
+		if d := r.py.Catalog.Find(m.top()); name == "__version__" && m.place.kind == compiledModule && d != nil && !d.Rival && d.Version() != "" {
+			r.assumed[m.top()] = true
+			return d.Version(), maybe
+		}
 		return nil, maybe
 	}
 	if m.isLazy() {

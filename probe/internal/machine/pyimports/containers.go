@@ -113,6 +113,7 @@ func (d *dict) put(key value, b binding) {
 
 func (d *dict) set(r *reader, key, v value) {
 	r.touch(&d.contents)
+	d.bounded = false
 	if !isKnown(key) && r.frame.module.own { // in a package, such a key is nearly always a new one
 		d.forget(r)
 	}
@@ -143,6 +144,16 @@ func (d *dict) remove(r *reader, key value) {
 
 // merge is into.update(from).
 func (r *reader) merge(into mapping, from value) {
+	if d, ok := from.(*dict); ok && d.bounded && !d.wild {
+		for _, key := range d.keys {
+			if b := d.items[key]; b.maybe {
+				r.perhaps(func() flow { into.set(r, key, nil); return onward })
+			} else {
+				into.set(r, key, b.value)
+			}
+		}
+		return
+	}
 	if d, ok := from.(*dict); ok {
 		from = r.pairs(d)
 	} else if n, ok := from.(names); ok {
@@ -160,7 +171,7 @@ func (r *reader) merge(into mapping, from value) {
 		into.set(r, pair[0], pair[1])
 	}
 	if d, ok := into.(*dict); ok && !exact {
-		d.open = true
+		d.open, d.bounded = true, false
 	} else if !exact {
 		into.set(r, nil, nil)
 	}

@@ -247,11 +247,25 @@ func (r *reader) raiseOwn(e *exception) flow {
 		e.fault = r.handling.fault
 	case r.isGuard(e):
 		r.blame(e, env.ImportFault{Kind: env.FailedGuard}, "refuses it")
+	default:
+		r.blameCaller(e)
 	}
 	if r.raise(e); e.fault == nil && r.frame.module.own && !r.inDoubt() {
 		r.exit()
 	}
 	return r.afterRaise()
+}
+
+// blameCaller makes a fault of what one package raises when another calls it that declares another release of it.
+func (r *reader) blameCaller(e *exception) {
+	caller, top := r.frame, r.frame.module.top()
+	for caller.function != nil && caller.module.top() == top {
+		caller = caller.parent
+	}
+	if m := caller.module; m.top() != top && m != r.outside && !m.own && !m.standard && r.breaks(m.top(), top) {
+		r.blame(e, guardFault, "refuses it")
+		e.fault.importer, e.fault.consulted = m, top
+	}
 }
 
 // isGuard reports whether an exception that the source raises is its answer to the environment.

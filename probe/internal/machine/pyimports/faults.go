@@ -2,6 +2,7 @@ package pyimports
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -140,6 +141,25 @@ func (r *reader) declared(top, other string) (pkgspec.Requirement, bool) {
 	return pkgspec.Requirement{}, false
 }
 
+// breaks reports whether the package that holds one module declares a range for another, which that is not in.
+func (r *reader) breaks(top, other string) bool {
+	needed, declared := r.declared(top, other)
+	d := r.py.Catalog.Find(needed.Name)
+	return declared && d != nil && !d.Rival && r.allows(rangeOf(needed), d.Version(), true) == no
+}
+
+// assumesFor reports whether a guard may rest on a version that was assumed, with no broken range to bear it out.
+func (r *reader) assumesFor(f *fault) bool {
+	for _, top := range slices.Sorted(maps.Keys(r.assumed)) {
+		if (f.consulted == "" || f.consulted == top || f.consulted == f.importer.top()) && r.breaks(f.importer.top(), top) {
+			f.consulted = top
+			return false
+		}
+	}
+	return r.assumed[topOf(strings.ReplaceAll(f.consulted, "-", "_"))] ||
+		f.consulted == "" && slices.ContainsFunc(f.passes, func(top string) bool { return r.assumed[top] })
+}
+
 // faults returns what was found, one for each cause, less what a last search puts in doubt.
 func (r *reader) faults() []env.ImportFault {
 	var all []env.ImportFault
@@ -154,6 +174,9 @@ func (r *reader) faults() []env.ImportFault {
 			continue
 		}
 		seen[key] = true
+		if f.Kind == env.FailedGuard && r.assumesFor(f) {
+			continue
+		}
 		if reason := r.mayBeMended(f, own); reason != "" {
 			r.addGap(reason)
 			continue

@@ -13,6 +13,8 @@ type generator struct {
 	frame  *frame
 	scope  *scope
 	spent  bool
+	// possible, if set, takes the items whose last condition is not known.
+	possible func(value)
 }
 
 // items returns the items that a value is sure to have, and whether those are all.
@@ -74,6 +76,10 @@ func (r *reader) generate(g *generator, visit func(value) bool) (exact bool) {
 			return visit(r.eval(&g.node.Kids[0]))
 		case len(n) == 1:
 			passes := r.truth(r.eval(&n[0]))
+			if passes == maybe && g.possible != nil && i == len(g.node.Kids)-1 {
+				g.possible(r.perhapsValue(&g.node.Kids[0]))
+				return true
+			}
 			exact = exact && passes != maybe
 			return passes != yes || clause(i+1, nil)
 		default:
@@ -111,11 +117,27 @@ func (r *reader) comprehension(n *pysyntax.Node) value {
 	case "(":
 		return g
 	case ":":
-		return r.dictOf(g)
+		return r.dictComprehension(g)
 	case "{":
 		return r.collect(pysyntax.Set, g)
 	}
 	return r.collect(pysyntax.List, g)
+}
+
+func (r *reader) dictComprehension(g *generator) *dict {
+	var possible []value
+	g.possible = func(pair value) { possible = append(possible, pair) }
+	d := r.dictOf(g)
+	d.bounded = !d.open && possible != nil
+	for _, item := range possible {
+		pair, exact := r.items(item)
+		if d.open = true; exact && len(pair) == 2 && isKey(pair[0]) {
+			d.put(pair[0], binding{maybe: true})
+		} else {
+			d.bounded = false
+		}
+	}
+	return d
 }
 
 // enclosing returns the scope that a function defined here sees, which is never a class's.

@@ -104,6 +104,8 @@ type reader struct {
 	hiddenPath, aliasing map[string]bool
 	// hiddenByPackage is set once a package has surely added such a folder.
 	hiddenByPackage bool
+	// assumed holds the packages whose compiled __version__ is taken to be that of their metadata.
+	assumed map[string]bool
 	// blocked holds the names for which sys.modules has None.
 	blocked    map[string]bool
 	unloadable map[string]env.ImportFault
@@ -159,7 +161,7 @@ func newReader(ctx context.Context, py Interpreter, program Program, files *file
 		ctx: ctx, py: py, files: files, fuel: maxModuleSteps, worth: map[usage]*worth{}, modules: map[string]*module{},
 		harmless: map[string][]string{}, hiddenPath: map[string]bool{}, aliasing: map[string]bool{}, passed: map[string]bool{}, blocked: map[string]bool{},
 		patterns: map[string]*regexp.Regexp{}, absences: map[[2]string]bool{}, kept: map[string][]byte{},
-		observed: map[*pysyntax.Node]bool{}, changed: map[string]*string{},
+		observed: map[*pysyntax.Node]bool{}, changed: map[string]*string{}, assumed: map[string]bool{},
 		addedCatalogs: map[string]*python.Catalog{},
 		defersAll:     !version.Below(py.Python.Version, known().Deferring), optimized: py.Host.Vars["PYTHONOPTIMIZE"] != "",
 	}

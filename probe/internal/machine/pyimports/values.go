@@ -98,6 +98,8 @@ type dict struct {
 	contents
 	keys  []value
 	items map[value]binding
+	// bounded is set where it is open only in that some of its keys may not be there.
+	bounded bool
 }
 
 // mapping is a dict, or a view of what the reader keeps in another form, such as sys.modules.
