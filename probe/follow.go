@@ -27,6 +27,8 @@ type following struct {
 	unmet    []env.Unmet
 	// statements holds the job's imports from installed packages and those of the required ones, as Python.
 	statements []string
+	// variables holds those that the job's Python sets, as in pyimports.Result.
+	variables map[string]*string
 }
 
 // follow reads the imports of the job and of the packages that are required or suspect, and what packages declare.
@@ -77,7 +79,7 @@ func (f *following) followJob(ctx context.Context, py pyimports.Interpreter, pro
 	}
 	result := followProgram(ctx, py, program)
 	result.Job.Command, result.Job.Gaps = f.job.Command, slices.Concat(f.job.Gaps, result.Job.Gaps)
-	f.job, f.faults, f.statements = &result.Job, result.Faults, result.Statements
+	f.job, f.faults, f.statements, f.variables = &result.Job, result.Faults, result.Statements, result.Variables
 }
 
 func (f *following) followPackage(ctx context.Context, py pyimports.Interpreter, p python.Framework) {

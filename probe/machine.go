@@ -45,11 +45,6 @@ type MachineOptions struct {
 	Progress func(line string)
 }
 
-// visibilityVariables decide which GPUs a job sees.
-var visibilityVariables = []string{
-	"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES",
-}
-
 // ServeChild lets Machine ask NVML in a second copy of the program, where a broken driver can neither hang nor kill
 // the caller. In that copy it does the work and exits; otherwise it returns at once. Call it first in main.
 // Without it, Machine asks nvidia-smi, which is slower.
@@ -148,24 +143,10 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environmen
 	if !o.SkipPackages {
 		e.Container = driver.Container(h, hardware)
 	}
-	e.Variables = setVariables(h, variables)
+	o.recordVariables(&e, h, variables, followed.variables)
 	if o.Smoke {
 		e.Smoke = smokeTest(ctx, h, e, software, followed.statements, o)
 		return e, context.Cause(ctx)
 	}
 	return e, nil
-}
-
-// setVariables returns those of the named variables that are set, or nil.
-func setVariables(h *host.Host, names []string) map[string]string {
-	var set map[string]string
-	for _, name := range names {
-		if value, ok := h.Vars[name]; ok {
-			if set == nil {
-				set = map[string]string{}
-			}
-			set[name] = value
-		}
-	}
-	return set
 }

@@ -13,6 +13,11 @@ type Job struct {
 	Reaches  []string   `json:"reaches,omitempty"`
 	MayReach []string   `json:"may_reach,omitempty"`
 	Does     []Activity `json:"does,omitempty"`
+	// Sets names those of the environment's Variables that the job's Python sets itself.
+	Sets []string `json:"sets,omitempty"`
+	// Unsettled names the variables that a rule reads, and that the job may set to a value that is not known.
+	// They are not among the environment's Variables, and must not be taken for unset.
+	Unsettled []string `json:"unsettled,omitempty"`
 }
 
 // ImportFault is an exception that an import will raise, and that nothing catches.

@@ -56,6 +56,9 @@ type Result struct {
 	// Statements holds the imports of installed packages that the program's own files are sure to make, each as Python.
 	Statements []string
 	// Variables holds those that the job's own source, or a package as it is imported, sets or removes. A value that
-	// is surely set before the first use of a GPU is given; one that is removed then is empty; any other is nil.
+	// is surely set before the first use of a GPU is given; one that is removed then is Removed; any other is nil.
 	Variables map[string]*string
 }
+
+// Removed tells a variable that is removed from one that is set and empty.
+var Removed = new(string)

@@ -31,7 +31,11 @@ func (environment) get(r *reader, key value) (value, truth) {
 func (environment) set(r *reader, key, v value) {
 	if name, ok := key.(string); ok {
 		r.bind(&r.variables, name, v)
-		r.noteVariable(name, v)
+		if text, known := v.(string); known {
+			r.noteVariable(name, &text)
+		} else {
+			r.noteVariable(name, nil)
+		}
 	} else if r.running().own {
 		r.variables.open = true
 	}
@@ -44,15 +48,14 @@ func (r *reader) isUnset(key value) bool {
 }
 
 // noteVariable records a change. One that comes late may or may not count: a framework reads most variables once.
-func (r *reader) noteVariable(name string, v value) {
-	text, known := v.(string)
+func (r *reader) noteVariable(name string, to *string) {
 	late := slices.ContainsFunc(r.activities, func(a env.Activity) bool { return a.Kind != env.LoaderWorkers }) ||
 		slices.ContainsFunc(calls().ReadOnImport.List(), func(top string) bool {
 			return r.modules[top] != nil && strings.HasPrefix(name, strings.ToUpper(top)+"_")
 		})
 	switch {
-	case known && !r.inDoubt() && !late:
-		r.changed[name] = &text
+	case to != nil && !r.inDoubt() && !late:
+		r.changed[name] = to
 	case r.frame.module.own:
 		r.changed[name] = nil
 	}
@@ -70,6 +73,6 @@ func (r *reader) running() *module {
 func (environment) remove(r *reader, key value) {
 	if name, ok := key.(string); ok {
 		r.unbind(&r.variables, name)
-		r.noteVariable(name, "")
+		r.noteVariable(name, Removed)
 	}
 }

@@ -56,7 +56,7 @@ func Probe(ctx context.Context, h *host.Host, timeout time.Duration) Result {
 		s.checkLibcuda(driver, working)
 	}
 
-	markVisible(answer.GPUs, h.Vars)
+	MarkVisible(answer.GPUs, h.Vars)
 	result.GPUs, result.Driver = answer.GPUs, driver
 	for _, cause := range answer.Lost {
 		result.Problems = append(result.Problems, env.Problem{Cause: cause, Source: driver.Source})

@@ -34,8 +34,14 @@ func deviceOf(gpu *env.GPU) device {
 	}
 }
 
-// markVisible sets Visible on the GPUs and slices that CUDA would offer under these variables.
-func markVisible(gpus []env.GPU, vars map[string]string) {
+// MarkVisible sets Visible on the GPUs and slices that CUDA would offer under these variables.
+func MarkVisible(gpus []env.GPU, vars map[string]string) {
+	for i := range gpus {
+		gpus[i].Visible = false
+		for j := range gpus[i].Slices {
+			gpus[i].Slices[j].Visible = false
+		}
+	}
 	var chosen []device
 	switch list, set := vars["CUDA_VISIBLE_DEVICES"]; {
 	case !set:

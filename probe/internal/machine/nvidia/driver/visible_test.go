@@ -17,7 +17,7 @@ func TestVisibilityAsMeasured(t *testing.T) {
 	for _, row := range rows {
 		cells := strings.Split(row, "\t")
 		gpus := []env.GPU{{UUID: "GPU-11111111-2222-3333-4444-555555555555"}}
-		markVisible(gpus, map[string]string{"CUDA_VISIBLE_DEVICES": strings.Trim(cells[0], "<>")})
+		MarkVisible(gpus, map[string]string{"CUDA_VISIBLE_DEVICES": strings.Trim(cells[0], "<>")})
 		if want := cells[2] == "1"; gpus[0].Visible != want {
 			t.Errorf("%s: visible is %t", cells[0], gpus[0].Visible)
 		}
@@ -69,7 +69,7 @@ func TestVisibilityOfSeveral(t *testing.T) {
 		if c.list != unset {
 			vars["CUDA_VISIBLE_DEVICES"] = c.list
 		}
-		if markVisible(gpus, vars); visible(gpus) != c.want {
+		if MarkVisible(gpus, vars); visible(gpus) != c.want {
 			t.Errorf("%q in order %q: got %q, want %q", c.list, c.order, visible(gpus), c.want)
 		}
 	}
