@@ -24,6 +24,7 @@ func Fill(ctx context.Context, said env.Environment, o MachineOptions) (env.Envi
 	if err != nil {
 		return said, err
 	}
+	said.Unread = slices.Concat(said.Unread, machine.Unread)
 	said.Platform = cmp.Or(said.Platform, machine.Platform)
 	said.Driver = cmp.Or(said.Driver, machine.Driver)
 	if len(said.GPUs) == 0 && !o.SkipDriver {
@@ -48,8 +49,9 @@ func Fill(ctx context.Context, said env.Environment, o MachineOptions) (env.Envi
 // FillHardware is Fill for an image. It adds only what a container would be given here: the GPUs, the driver and the
 // variables that hide GPUs. The timeout is as in [MachineOptions].
 func FillHardware(ctx context.Context, said env.Environment, timeout time.Duration) (env.Environment, error) {
-	h := host.Local()
-	machine, err := gather(ctx, h, MachineOptions{Timeout: timeout, SkipPackages: true})
+	h, o := host.Local(), MachineOptions{Timeout: timeout, SkipPackages: true}
+	machine, err := gather(ctx, h, o, o.deadline())
+	said.Unread = slices.DeleteFunc(machine.Unread, func(u env.Unread) bool { return u.Part != env.PartDriver })
 	said.Driver = cmp.Or(said.Driver, machine.Driver)
 	if len(said.GPUs) == 0 {
 		variables := map[string]string{}

@@ -50,7 +50,7 @@ func gatherImage(ctx context.Context, name string, o ImageOptions, open func() (
 		return env.Environment{}, fmt.Errorf("%s: %w", name, err)
 	}
 	defer opened.Close()
-	e, err := gather(ctx, opened.Host, MachineOptions{Python: o.Python, Command: o.Command, Require: o.Require, SkipDriver: true})
+	e, err := gather(ctx, opened.Host, MachineOptions{Python: o.Python, Command: o.Command, Require: o.Require, SkipDriver: true}, deadline{})
 	if err != nil {
 		return env.Environment{}, fmt.Errorf("%s: %w", name, err)
 	}

@@ -37,7 +37,7 @@ func TestLibrariesAreFoundByContent(t *testing.T) {
 		"code/src/dev/csrc/_C.so":                library,
 		"code/build/stale.so":                    library,
 	})
-	e, err := gather(t.Context(), h, MachineOptions{Python: "/venv", SkipDriver: true})
+	e, err := gather(t.Context(), h, MachineOptions{Python: "/venv", SkipDriver: true}, deadline{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,11 +4,11 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
 
 	"envcheck/probe/env"
@@ -17,7 +17,6 @@ import (
 	"envcheck/probe/internal/machine/nvidia/driver"
 	"envcheck/probe/internal/machine/nvidia/nvml"
 	"envcheck/probe/internal/machine/nvidia/toolkit"
-	"envcheck/probe/internal/machine/python"
 	"envcheck/probe/internal/pkgname"
 )
 
@@ -33,7 +32,8 @@ type MachineOptions struct {
 	Command string
 	// Require names packages whose import is followed, where they are installed.
 	Require []string
-	// Timeout is the most to wait for the driver (5 seconds unless given) and for a smoke test (5 minutes).
+	// Timeout is the most to wait for the check (5 seconds unless given) and then for a smoke test (5 minutes).
+	// What has not answered by then is listed in Environment.Unread.
 	Timeout time.Duration
 	// SkipDriver leaves out the GPUs, the driver, Machine and the variables that say which GPUs a job gets.
 	SkipDriver bool
@@ -54,7 +54,7 @@ func ServeChild() { nvml.Serve() }
 //
 // What is wrong with the machine is a fact, not an error: it fails only for a bad o.Python, or when ctx ends.
 func Machine(ctx context.Context, o MachineOptions) (env.Environment, error) {
-	e, err := gather(ctx, host.Local(), o)
+	e, err := gatherLocal(ctx, o)
 	if err != nil {
 		return env.Environment{}, err
 	}
@@ -75,57 +75,53 @@ func nodeName() string {
 	return name
 }
 
-func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environment, error) {
-	h, err := o.readJob(h)
+func gatherLocal(ctx context.Context, o MachineOptions) (env.Environment, error) {
+	if o.Job != nil && o.Job.missed != nil {
+		return o.nothingRead(o.Job.missed), nil
+	}
+	d := o.deadline()
+	h, missed := local(ctx, d)
+	if missed != nil {
+		return o.nothingRead(missed), context.Cause(ctx)
+	}
+	return gather(ctx, h, o, d)
+}
+
+func gather(ctx context.Context, h *host.Host, o MachineOptions, d deadline) (env.Environment, error) {
+	if o.Job == nil && o.Command != "" {
+		job, err := o.readCommand(ctx, h, d)
+		if err != nil {
+			return env.Environment{}, err
+		}
+		if o.Job = job; job.missed != nil {
+			return o.nothingRead(job.missed), context.Cause(ctx)
+		}
+	}
+	if o.Job != nil && o.Job.found.Host != nil {
+		h = o.Job.found.Host
+	}
+	ctx, abandon := context.WithCancel(ctx)
+	defer abandon()
+
+	var missing unread
+	askedDriver := o.askDriver(ctx, h, d)
+	askedToolkit := begin(ctx, d, h, toolkit.Probe)
+	software, compiled, followed, err := o.readPackages(ctx, h, d, &missing)
 	if err != nil {
 		return env.Environment{}, err
 	}
-	driverTimeout := o.Timeout
-	if driverTimeout <= 0 {
-		driverTimeout = defaultTimeout
-	}
-	ctx, abandon := context.WithCancelCause(ctx)
-	defer abandon(nil)
-
-	var (
-		sources  sync.WaitGroup
-		hardware driver.Result
-		software python.Result
-		compiled inspection
-		followed following
-	)
-	if !o.SkipDriver {
-		sources.Go(func() { hardware = driver.Probe(ctx, h, driverTimeout) })
-	}
-	if !o.SkipPackages {
-		sources.Go(func() {
-			shared, release := h.Sharing()
-			var err error
-			if software, err = o.probePython(ctx, shared); err != nil {
-				abandon(err)
-			}
-			var reading sync.WaitGroup
-			reading.Go(func() { followed = o.follow(ctx, shared, software) })
-			compiled = inspect(ctx, shared, software)
-			reading.Wait()
-			if err := release(); err != nil {
-				compiled = inspection{problems: []env.Problem{{Cause: "the compiled files were not checked: " + err.Error()}}}
-				followed.discard(err)
-			}
-		})
-	}
-	system := toolkit.Probe(ctx, h)
-	sources.Wait()
+	system, missed := askedToolkit.wait()
+	missing.note(env.PartToolkit, missed)
+	hardware, missed := askedDriver.wait()
+	driverKnown := !missing.note(env.PartDriver, cmp.Or(missed, hardware.Unasked))
 	if err := context.Cause(ctx); err != nil {
 		return env.Environment{}, err
 	}
+	o.SkipDriver, o.SkipPackages = o.SkipDriver || !driverKnown, o.SkipPackages || missing.has(env.PartPackages)
 
-	if software.Python != nil {
-		software.Python.Inactive = o.Python != "" || o.Job != nil && o.Job.found.Python != "" && o.Job.found.Python != h.LookPath("python")
-	}
 	e := env.Environment{
 		Platform: &env.Platform{
-			OS: runtime.GOOS, Arch: runtime.GOARCH, Libc: system.Libc, WSL: driver.IsWSL(h),
+			OS: runtime.GOOS, Arch: runtime.GOARCH, Libc: system.Libc,
 			Origin: env.Origin{Source: "this machine", Basis: env.Probed},
 		},
 		GPUs: append([]env.GPU{}, hardware.GPUs...), Driver: hardware.Driver,
@@ -140,13 +136,27 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions) (env.Environmen
 	if !o.SkipDriver {
 		e.Machine, variables = &hardware.Machine, slices.Concat(variables, visibilityVariables)
 	}
-	if !o.SkipPackages {
-		e.Container = driver.Container(h, hardware)
-	}
 	o.recordVariables(&e, h, variables, followed.variables)
-	if o.Smoke {
-		e.Smoke = smokeTest(ctx, h, e, software, followed.statements, o)
-		return e, context.Cause(ctx)
+
+	// Any other look at a file belongs in here, where the deadline covers it.
+	sofar := e
+	whole, missed := begin(ctx, d.allowing(lastStep), h, func(_ context.Context, h *host.Host) env.Environment {
+		e, platform := sofar, *sofar.Platform
+		platform.WSL, e.Platform = driver.IsWSL(h), &platform
+		if !o.SkipPackages && driverKnown {
+			e.Container = driver.Container(h, hardware)
+		}
+		return e
+	}).wait()
+	if !missing.note(env.PartNode, missed) {
+		e = whole
 	}
-	return e, nil
+	e.Unread = missing
+	switch {
+	case o.Smoke && len(missing) > 0:
+		e.Smoke = []env.Smoke{{Skipped: "the check was cut short", Origin: env.Origin{Source: "--smoke", Basis: env.Probed}}}
+	case o.Smoke:
+		e.Smoke = smokeTest(ctx, h, e, software, followed.statements, o)
+	}
+	return e, context.Cause(ctx)
 }

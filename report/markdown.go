@@ -30,9 +30,9 @@ func writeMarkdown(w io.Writer, r finding.Report, o Options) error {
 	markdownSection(p, "Skipped", problems)
 	if o.Verbose {
 		markdownSection(p, "Passed", r.Passed)
-		markdownSection(p, "Not checked", uncheckedLines(r))
+		markdownSection(p, "Not checked", append(unread(r), uncheckedLines(r)...))
 	} else {
-		markdownSection(p, "Not checked", jobGaps(r))
+		markdownSection(p, "Not checked", append(unread(r), jobGaps(r)...))
 	}
 	for _, caveat := range caveats(r) {
 		markdownBlock(p, markdownText(caveat))

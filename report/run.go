@@ -13,5 +13,8 @@ func WriteLine(w io.Writer, r finding.Report) {
 	if r.Verdict == finding.Pass && len(jobGaps(r)) == 0 {
 		hint = ""
 	}
+	if causes := unread(r); len(causes) > 0 {
+		hint = ". Not checked: " + printable(causes[0])
+	}
 	fmt.Fprintf(w, "envcheck: %s %s%s.\n", verdictLabel(r), tally(r), hint)
 }

@@ -108,7 +108,7 @@ func jobGaps(r finding.Report) []string {
 	const most = 3
 	var gaps []string
 	for _, u := range r.Unchecked {
-		if r.Environment.Job != nil && slices.Contains(r.Environment.Job.Gaps, u.Reason) {
+		if r.Environment.Job != nil && slices.Contains(r.Environment.Job.Gaps, u.Reason) && !slices.Contains(unread(r), u.Reason) {
 			gaps = append(gaps, u.Reason)
 		}
 	}
@@ -116,6 +116,15 @@ func jobGaps(r finding.Report) []string {
 		gaps = append(gaps[:most], fmt.Sprintf("%d more parts of the job; -v lists them", len(gaps)-most))
 	}
 	return gaps
+}
+
+// unread says which parts of the machine were not read, and why.
+func unread(r finding.Report) []string {
+	var causes []string
+	for _, u := range r.Environment.Unread {
+		causes = append(causes, u.Cause)
+	}
+	return causes
 }
 
 // lacksJob reports whether a job could have been followed through these packages, and none was given.
@@ -156,6 +165,9 @@ func caveats(r finding.Report) []string {
 
 // whyUnknown explains that verdict by the reasons of the rules that compare a build with a GPU.
 func whyUnknown(r finding.Report) string {
+	if len(r.Environment.Unread) > 0 {
+		return "The check was cut short."
+	}
 	const noFramework = "no GPU framework was found" // the rules' own words
 	if len(r.Environment.Libraries) == 0 && slices.Contains(r.Unchecked, finding.Unchecked{Rule: "cpu-build", Reason: noFramework}) {
 		return nothingToCompare(r.Environment)

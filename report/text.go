@@ -29,6 +29,9 @@ func writeText(w io.Writer, r finding.Report, o Options) error {
 	for _, problem := range r.Environment.Problems {
 		p.paragraph(0, yellow, "skipped:", problemText(problem))
 	}
+	for _, cause := range unread(r) {
+		p.paragraph(0, yellow, "not checked:", cause)
+	}
 	if o.Verbose {
 		textCoverage(p, r)
 	} else {

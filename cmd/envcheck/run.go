@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 
@@ -77,7 +78,7 @@ func (g *gate) run(cmd *cobra.Command, args []string) error {
 		return exitWith(exitRefused, usageError(cmd, errors.New(
 			"run needs a command, as in: envcheck run -- python train.py\nAs an ENTRYPOINT it needs a CMD, or a command after the image's name")))
 	}
-	job, err := probe.FindJob(args)
+	job, err := probe.FindJobWithin(args, g.source.machine.Limit())
 	if err != nil {
 		return cannotStart(err)
 	}
@@ -88,6 +89,13 @@ func (g *gate) run(cmd *cobra.Command, args []string) error {
 	}
 	if err != nil {
 		return exitWith(exitRefused, err)
+	}
+	if job.Program == "" { // the command was not read in time; from here on, any wait is the job's own
+		if job.Program, err = exec.LookPath(args[0]); errors.Is(err, exec.ErrNotFound) {
+			return exitWith(exitNotFound, err)
+		} else if job.Program == "" {
+			return cannotStart(err)
+		}
 	}
 	code, err := become(job.Program, args)
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -54,7 +54,7 @@ func (s *sourceFlags) registerMachine(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.machine.Python, "python", "", "check the interpreter, venv or conda prefix at `PATH`")
 	flags.BoolVar(&s.machine.Smoke, "smoke", false, "also make the job's imports, and run a matmul,\na convolution and a solver call on each GPU")
-	flags.DurationVar(&s.machine.Timeout, "timeout", 0, "the most `TIME` to wait for the driver (default 5s)\nand for --smoke (default 5m)")
+	flags.DurationVar(&s.machine.Timeout, "timeout", 0, "the most `TIME` to wait for the check (default 5s)\nand for --smoke (default 5m)")
 	completeNothing(cmd, "timeout")
 }
 
@@ -72,19 +72,21 @@ func (s *sourceFlags) gather(cmd *cobra.Command, files []string, site *siteMatri
 	if err != nil {
 		return env.Environment{}, nil, err
 	}
-	var (
-		m         *matrix.Matrix
-		matrixErr error
-		loading   sync.WaitGroup
-	)
-	loading.Go(func() {
-		if m, matrixErr = site.load(); matrixErr == nil && len(s.gpus) > 0 {
-			flagged.GPUs, matrixErr = m.GPUs(s.gpus...)
-		}
-	})
+	loading := site.loadMeanwhile()
+	var overdue <-chan time.Time
+	if len(files) == 0 && !s.image.given() && len(site.paths()) > 0 {
+		overdue = time.After(s.machine.Limit())
+	}
 	inputs, err := s.read(cmd.Context(), files, cmd.InOrStdin())
-	loading.Wait()
-	if err := errors.Join(err, matrixErr); err != nil {
+	loaded, inTime := await(loading, overdue)
+	if !inTime && err == nil {
+		return site.unanswered(s.machine.Limit())
+	}
+	m := loaded.matrix
+	if m != nil && len(s.gpus) > 0 {
+		flagged.GPUs, loaded.err = m.GPUs(s.gpus...)
+	}
+	if err := errors.Join(err, loaded.err); err != nil {
 		return env.Environment{}, nil, err
 	}
 	merged, err := probe.Merge(append(inputs, probe.Input{Name: "flags", Environment: flagged})...)

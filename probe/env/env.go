@@ -27,6 +27,7 @@ type Environment struct {
 	// Variables holds the environment variables that a rule reads. Set but empty differs from unset.
 	Variables map[string]string `json:"variables,omitempty"`
 	Problems  []Problem         `json:"problems,omitempty"`
+	Unread    []Unread          `json:"unread,omitempty"`
 	// Remarks tell the user which part of an input was checked, where it holds several environments.
 	Remarks []string `json:"remarks,omitempty"`
 }

@@ -21,7 +21,7 @@ type Result struct {
 	Imported  []string
 	Unchecked []finding.Unchecked
 	Passed    []string
-	// Compared is set where a framework's build was compared with every visible GPU.
+	// Compared is set where a framework's build was compared with every visible GPU, on a machine that was read whole.
 	Compared bool
 }
 
@@ -65,6 +65,7 @@ func Stack(stack *resolve.Stack, options rules.Options) Result {
 		}
 		result.Compared = result.Compared || pass.Compared && (allKnown || pass.Rule.RanForReal)
 	}
+	result.Compared = result.Compared && len(stack.Env.Unread) == 0
 	return result
 }
 

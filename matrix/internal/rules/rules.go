@@ -79,7 +79,9 @@ func Run(stack *resolve.Stack, options Options) []*Pass {
 	passes := make([]*Pass, len(All))
 	for i, rule := range All {
 		p := &Pass{Stack: stack, Options: options, Rule: rule}
-		rule.Run(p)
+		if !p.isBlind() {
+			rule.Run(p)
+		}
 		if !p.Checked && len(p.Skipped) == 0 {
 			p.Skipped = []string{rule.Idle}
 		}

@@ -32,6 +32,7 @@ func Overlay(e, later env.Environment) env.Environment {
 		e.Variables = variables
 	}
 	e.Problems = slices.Concat(e.Problems, later.Problems)
+	e.Unread = slices.Concat(e.Unread, later.Unread)
 	e.Remarks = slices.Concat(e.Remarks, later.Remarks)
 	return e
 }

@@ -30,6 +30,9 @@ func Check(e *env.Environment) error {
 	if i := slices.IndexFunc(e.Packages, func(p env.Package) bool { return p.Name == "" }); i >= 0 {
 		return fmt.Errorf("packages[%d].name is missing", i)
 	}
+	if i := slices.IndexFunc(e.Unread, func(u env.Unread) bool { return u.Part == "" || u.Cause == "" }); i >= 0 {
+		return fmt.Errorf("unread[%d]: part or cause is missing", i)
+	}
 	for i, library := range e.Libraries {
 		if err := checkLibrary(library); err != nil {
 			return fmt.Errorf("libraries[%d].%w", i, err)

@@ -21,6 +21,8 @@ type Result struct {
 	GPUs     []env.GPU
 	Driver   *env.Driver
 	Problems []env.Problem
+	// Unasked says why nothing is known.
+	Unasked error
 }
 
 // Probe asks NVML, or else nvidia-smi, or else the kernel's files. All of them together get one timeout.
@@ -30,6 +32,9 @@ func Probe(ctx context.Context, h *host.Host, timeout time.Duration) Result {
 
 	s := newSystem(h)
 	answer, asked := s.ask(ctx)
+	if answer.Unasked != nil {
+		return Result{Unasked: answer.Unasked}
+	}
 	driver := &answer.Driver
 	working := asked && driver.State == "" && (len(answer.GPUs) > 0 || !s.tegra) // a Jetson always has a GPU
 	hardware := len(answer.GPUs)+len(answer.Lost) > 0 || s.hasHardware()

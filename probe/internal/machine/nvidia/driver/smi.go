@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"envcheck/probe/env"
 	"envcheck/probe/internal/host"
@@ -56,8 +57,12 @@ func askSMI(ctx context.Context, h *host.Host) (nvml.Answer, bool) {
 	if program == "" {
 		return nvml.Answer{}, false
 	}
+	var crowded atomic.Bool
 	ask := func(args ...string) (string, int) {
 		output, err := subprocess.Output(ctx, h, program, args...)
+		if subprocess.LackedRoom(err) {
+			crowded.Store(true)
+		}
 		if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 			return string(output) + string(exit.Stderr), exit.ExitCode()
 		}
@@ -76,6 +81,9 @@ func askSMI(ctx context.Context, h *host.Host) (nvml.Answer, bool) {
 		}
 	}
 	answer := parseSMITable(table)
+	if len(answer.GPUs) == 0 && crowded.Load() {
+		return nvml.Answer{Unasked: nvml.ErrNoRoom}, true
+	}
 	if len(answer.GPUs) == 0 && ctx.Err() != nil {
 		answer.Driver.State = env.DriverHang
 		<-header

@@ -27,12 +27,17 @@ const (
 	linePrefix = "envcheck-nvml "
 )
 
+// ErrNoRoom is the fault of a limit, and not of the driver.
+var ErrNoRoom = errors.New("there was no room for a process to ask it; see ulimit -u and ulimit -v")
+
 // Answer is what a driver said of itself. The GPUs are in PCI order, with Visible not yet set.
 type Answer struct {
 	Driver env.Driver
 	GPUs   []env.GPU
 	// Lost holds the driver's message for each GPU that it counts but cannot reach.
 	Lost []string
+	// Unasked says why the question never reached the driver, which may well be sound.
+	Unasked error `json:"-"`
 }
 
 // message is one line from the child. Each holds all that is known so far, so that a later hang loses nothing.
@@ -74,6 +79,10 @@ func Ask(ctx context.Context, h *host.Host, library string) (Answer, bool) {
 	switch {
 	case last.Done:
 		return answer, !last.Unloaded
+	case subprocess.LackedRoom(err):
+		return Answer{Unasked: ErrNoRoom}, true
+	case ctx.Err() != nil && !started:
+		return Answer{Unasked: errors.New("the process that asks NVML did not start in time")}, true
 	case ctx.Err() != nil:
 		answer.Driver.State = env.DriverHang
 	case !started:
