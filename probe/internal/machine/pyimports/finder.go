@@ -175,7 +175,7 @@ func (r *reader) hookMayServe(name string) bool {
 	top := topOf(name)
 	return slices.ContainsFunc(r.hooks, func(h hook) bool {
 		return !h.declines[name] && slices.ContainsFunc(h.from, func(m *module) bool {
-			return m.own || m.top() == top || m.place.kind == hidden || top == name && m.hasWord(top)
+			return m.own || m.top() == top || m.place.kind == hidden || top == name && m.file != nil && hasWord(r.wholeText(m.file.path), top)
 		})
 	})
 }

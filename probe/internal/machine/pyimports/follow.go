@@ -2,6 +2,7 @@ package pyimports
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"runtime"
@@ -12,6 +13,8 @@ import (
 	"envcheck/internal/version"
 	"envcheck/probe/env"
 )
+
+const readerFailed = "the imports were not followed, because of a fault in envcheck: "
 
 // Follow reads a program and all that it imports. If ctx ends first, the Result has a gap that says so.
 func Follow(ctx context.Context, py Interpreter, program Program) Result {
@@ -25,6 +28,7 @@ func Follow(ctx context.Context, py Interpreter, program Program) Result {
 	for range min(runtime.GOMAXPROCS(0)-1, 4) {
 		workers.Go(files.work)
 	}
+	workers.Go(func() { py.Catalog.Owners("") }) // it reads every list of files, which the end will need
 	defer workers.Wait()
 	defer files.close()
 
@@ -66,8 +70,8 @@ func (r *reader) read(program Program) (result Result) {
 			r.frame, r.gaps = &frame{module: r.outside}, append(r.gaps, string(reason))
 			faults := r.faults()
 			result = Result{Job: env.Job{Gaps: r.gaps}, Faults: faults}
-		default:
-			panic(reason)
+		default: // a mistake of the reader's must not cost the job
+			result = Result{Job: env.Job{Gaps: []string{fmt.Sprint(readerFailed, reason)}}}
 		}
 	}()
 	r.startUp()

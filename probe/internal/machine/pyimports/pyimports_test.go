@@ -3,6 +3,7 @@ package pyimports
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -175,6 +176,49 @@ func TestAnEndedContextIsAGap(t *testing.T) {
 	}
 }
 
+var modelled = hosttest.Files{
+	standard + "re.so": "", standard + "pathlib.so": "", standard + "functools.so": "", standard + "contextlib.so": "",
+	standard + "operator.so": "", standard + "itertools.so": "", standard + "copy.so": "", standard + "ctypes.so": "", site + "torch.so": "",
+	site + "packaging/version.py": "class InvalidVersion(ValueError): pass\nclass Version: pass",
+}
+
+// Changing bytes seldom makes a well-formed call, so this gives every model all sorts of values.
+func TestModelsTakeAnyValue(t *testing.T) {
+	values := strings.Fields(`0 1 -1 9 1.5 '' 'a' '.' '..a' '1.2' '/' '%s%' '{}{0}{' 'é' 'cuda:1' None True [] ['a',1] () (1,'a') {} {'a':1} {1:2} {'a'} f A A() os hub
+		sys.path sys.meta_path sys.modules os.environ globals() sys.version_info unknown Version('1.2') pathlib.Path('/a') re.compile('(a)|b') ValueError()`)
+	functions := strings.Fields(`len int float str bool list dict set zip map range sorted reversed enumerate any all vars dir repr getattr setattr hasattr delattr
+		isinstance __import__ open exec super property type re.match re.sub re.split re.findall os.getenv os.chdir os.path.join os.path.split os.path.exists sys._getframe
+		importlib.import_module importlib.util.find_spec importlib.metadata.version functools.lru_cache contextlib.suppress contextlib.contextmanager operator.lt
+		itertools.chain copy.copy ctypes.CDLL pathlib.Path Version torch.device torch.compile f A`)
+	methods := strings.Fields(`append extend insert pop remove sort copy union get setdefault update items values split rsplit format join strip replace partition
+		startswith match sub findall group with_suffix joinpath resolve to`)
+	dice := rand.New(rand.NewPCG(1, 1))
+	pick := func(list []string) string { return list[dice.IntN(len(list))] }
+	var expression func(depth int) string
+	expression = func(depth int) string {
+		if depth == 0 {
+			return "(" + pick(values) + ")"
+		}
+		a, b := expression(dice.IntN(depth)), expression(dice.IntN(depth))
+		list := pick([]string{"", a, b + "," + a, a + "," + b + "," + a, "*" + a, "**" + a, a + ",name=" + b})
+		return "(" + pick([]string{
+			pick(functions) + "(" + list + ")", b + "." + pick(methods) + "(" + list + ")", a + "[" + b + "]", a + "[" + b + ":]",
+			a + pick([]string{"+", "*", "%", "/", "|", "<", "==", " in "}) + b, "{x:" + a + " for x in " + b + " if x}",
+		}) + ")"
+	}
+	py := interpreterOf(t, modelled)
+	for range 1000 {
+		code := "import os, sys, re, pathlib, functools, contextlib, operator, itertools, copy, ctypes, torch, hub, importlib.util, importlib.metadata\n" +
+			"from packaging.version import Version\nunknown = sys.argv\ndef f(a=1, *b, **c): return a\nclass A:\n  def __init__(self, *a): pass\n"
+		for range 12 {
+			code += fmt.Sprintf(pick([]string{"x = %s", "a, *b = %s", "x = []; x += %s", "for x in %s: pass", "with %s: pass", "%s[0] = 1", "del %s[0]", "class B(%s): pass"}), expression(3)) + "\n"
+		}
+		if gaps := Follow(t.Context(), py, Program{Code: code, CodeName: "job"}).Job.Gaps; strings.Contains(fmt.Sprint(gaps), readerFailed) {
+			t.Fatalf("%v\n%s", gaps, code)
+		}
+	}
+}
+
 func FuzzFollow(f *testing.F) {
 	pieces, _ := filepath.Glob("../../../../test/python/testdata/*.txt")
 	for _, path := range pieces {
@@ -185,9 +229,14 @@ func FuzzFollow(f *testing.F) {
 		}
 	}
 	f.Add(lazyPackage)
-	py := interpreterOf(f, hosttest.Files{standard + "re.py": "from os import *", standard + "pathlib.py": "from os import *"})
+	f.Add("import re\nre.match(**{1: 'a'})")
+	py := interpreterOf(f, modelled)
 	f.Fuzz(func(t *testing.T, code string) {
-		for _, fault := range Follow(t.Context(), py, Program{Code: code, CodeName: "job"}).Faults {
+		result := Follow(t.Context(), py, Program{Code: code, CodeName: "job"})
+		if strings.Contains(fmt.Sprint(result.Job.Gaps), readerFailed) {
+			t.Error(result.Job.Gaps)
+		}
+		for _, fault := range result.Faults {
 			if fault.Kind == "" || fault.Error == "" || len(fault.Chain) == 0 {
 				t.Errorf("an empty fault: %+v", fault)
 			}

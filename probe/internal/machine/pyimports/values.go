@@ -142,7 +142,7 @@ func (a arguments) at(i int, name string, otherwise value) value {
 		return a.list[i]
 	}
 	for _, k := range a.keywords {
-		if k.name == name {
+		if k.name == name && name != "" {
 			return k.value
 		}
 	}
