@@ -80,6 +80,7 @@ func (f *following) followJob(ctx context.Context, py pyimports.Interpreter, pro
 	result := followProgram(ctx, py, program)
 	result.Job.Command, result.Job.Gaps = f.job.Command, slices.Concat(f.job.Gaps, result.Job.Gaps)
 	f.job, f.faults, f.statements, f.variables = &result.Job, result.Faults, result.Statements, result.Variables
+	f.job.Toolchain = jobToolchain(ctx, py, program, result)
 }
 
 func (f *following) followPackage(ctx context.Context, py pyimports.Interpreter, p python.Framework) {

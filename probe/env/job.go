@@ -13,6 +13,8 @@ type Job struct {
 	Reaches  []string   `json:"reaches,omitempty"`
 	MayReach []string   `json:"may_reach,omitempty"`
 	Does     []Activity `json:"does,omitempty"`
+	// Toolchain is set where it compiles as it runs, on Linux.
+	Toolchain *Toolchain `json:"toolchain,omitempty"`
 	// Sets names those of the environment's Variables that the job's Python sets itself.
 	Sets []string `json:"sets,omitempty"`
 	// Unsettled names the variables that a rule reads, and that the job may set to a value that is not known.

@@ -28,7 +28,7 @@ type Rule struct {
 var All = []*Rule{
 	driverState, gpuVisible, driverGPU, missingPackage, cpuBuild, gpuCUDA, gpuKernels, driverCUDA, gpuMemory,
 	pythonVersion, packagePair, mixedCUDA, frameworkCUDA, cudnnVersion, duplicateInstall, numpyABI, gpuFeature,
-	knownBug, libraryLoad, importError, toolkitBuild, hostCompiler, smoke,
+	knownBug, libraryLoad, importError, toolkitBuild, hostCompiler, jitToolchain, smoke,
 }
 
 // Things that --require takes besides a package.

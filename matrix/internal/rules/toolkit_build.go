@@ -3,6 +3,8 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"envcheck/internal/version"
 	"envcheck/matrix/finding"
@@ -10,7 +12,10 @@ import (
 	"envcheck/probe/env"
 )
 
-const noNVCC = "no nvcc was found or given"
+const (
+	noNVCC     = "no nvcc was found or given"
+	unaffected = "; a job that compiles nothing is not affected"
+)
 
 var toolkitBuild = &Rule{
 	ID:       "toolkit-build",
@@ -19,6 +24,8 @@ var toolkitBuild = &Rule{
 	Idle:     "there is no framework or GPU for nvcc to build for",
 	Run: func(p *Pass) {
 		nvcc := p.NVCC()
+		p.judgeTargetGrammar()
+		p.judgeTargets(nvcc)
 		switch {
 		case nvcc == nil && p.requires(RequireNVCC):
 			p.report(finding.Finding{
@@ -93,7 +100,7 @@ func (p *Pass) judgeNVCCForGPUs(nvcc *resolve.Library) {
 		gpu, architecture := gpus[0], gpus[0].Architecture
 		f := finding.Finding{
 			GPUs:      gpuNames(gpus),
-			Message:   fmt.Sprintf("%s cannot compile for the %s (%s); a job that compiles nothing is not affected", nvcc.Label, gpu.Label(), gpu.Capability),
+			Message:   fmt.Sprintf("%s cannot compile for the %s (%s)"+unaffected, nvcc.Label, gpu.Label(), gpu.Capability),
 			Evidence:  []finding.Evidence{fact(nvcc.Origin, "%s", nvcc.Label), gpuFact(gpu)},
 			Symptom:   "nvcc fatal: Unsupported gpu architecture",
 			Reference: architecture.Link(),
@@ -112,6 +119,11 @@ func (p *Pass) judgeNVCCForGPUs(nvcc *resolve.Library) {
 		default:
 			continue
 		}
-		p.reportAbout(cannotBuild(f, involves...))
+		result := cannotBuild(f, involves...)
+		if at := p.buildsForCUDA(); at.likelihood == surely && p.buildsForVisibleGPUs() && (resolve.CUDADropped(nvcc.Version, architecture) || resolve.CUDATooOld(nvcc.Version, architecture)) {
+			result.Severity, result.Message = finding.Error, strings.TrimSuffix(f.Message, unaffected)
+			result.Evidence = slices.Concat(at.finding("", "").Evidence, f.Evidence)
+		}
+		p.reportAbout(result)
 	}
 }

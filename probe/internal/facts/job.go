@@ -60,6 +60,7 @@ func stillFollowed(e, other env.Environment, survives func(pkg string) bool) fol
 		const gap = "the imports were followed in what is installed, and not in the packages or the Python that take its place"
 		if job := *f.job; !slices.Contains(job.Gaps, gap) {
 			job.Gaps = append(slices.Clip(job.Gaps), gap)
+			job.Toolchain = nil
 			f.job = &job
 		}
 	}

@@ -38,6 +38,9 @@ func Check(e *env.Environment) error {
 			return fmt.Errorf("libraries[%d].%w", i, err)
 		}
 	}
+	if err := checkToolchain(e.Job); err != nil {
+		return err
+	}
 	return checkFollowed(e)
 }
 

@@ -180,3 +180,13 @@ func (s *Search) accepts(path string) bool {
 	return elf.Class(head[elf.EI_CLASS]) == elf.ELFCLASS64 &&
 		elf.Machine(binary.LittleEndian.Uint16(head[machineOffset:])) == s.arch.machine
 }
+
+// Listed returns the paths that ldconfig -p prints for a soname, whether or not they are still there.
+func (s *Search) Listed(soname string) (paths []string) {
+	for _, entry := range s.cache() {
+		if entry.soname == soname {
+			paths = append(paths, entry.path)
+		}
+	}
+	return paths
+}
