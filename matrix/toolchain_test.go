@@ -103,3 +103,26 @@ func TestExtensionTargets(t *testing.T) {
 		t.Errorf("an nvcc from before the GPU: got %q", got)
 	}
 }
+
+func TestFailedTrials(t *testing.T) {
+	m := loaded(t)
+	compiles := env.Activity{Kind: env.CompilesKernels, Value: "torch.compile", Sure: true}
+	for _, c := range []struct {
+		trial string
+		does  []env.Activity
+		want  finding.Severity
+	}{
+		{env.AllReduce, []env.Activity{{Kind: env.ProcessGroup, Value: "nccl", Sure: true}}, finding.Error},
+		{env.AllReduce, nil, finding.Warning},
+		{"torch.compile", []env.Activity{compiles, {Kind: env.UsesGPU, Value: "any", Sure: true}}, finding.Error},
+		{"torch.compile", []env.Activity{compiles}, finding.Note},
+		{"cuda", []env.Activity{{Kind: env.BuildsExtension, Value: "cuda"}}, finding.Warning},
+	} {
+		e, options := installedScenario(t, m, "torch==2.4.0+cu121 gpu:A100", using("torch"))
+		e.Job.Does, e.Smoke = c.does, []env.Smoke{{Package: "torch", Trial: c.trial, Failure: &env.SmokeFailure{Step: "step", Error: "no"}}}
+		report, err := m.Check(e, options)
+		if err != nil || len(report.Findings) != 1 || report.Findings[0].Severity != c.want {
+			t.Errorf("%s %v: got %+v, %v; want %s", c.trial, c.does, report.Findings, err, c.want)
+		}
+	}
+}

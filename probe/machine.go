@@ -156,7 +156,7 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions, d deadline) (en
 	case o.Smoke && len(missing) > 0:
 		e.Smoke = []env.Smoke{{Skipped: "the check was cut short", Origin: env.Origin{Source: "--smoke", Basis: env.Probed}}}
 	case o.Smoke:
-		e.Smoke = smokeTest(ctx, h, e, software, followed.statements, o)
+		e.Smoke = smokeTest(ctx, h, e, software, followed, o)
 	}
 	return e, context.Cause(ctx)
 }

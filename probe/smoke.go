@@ -18,7 +18,7 @@ import (
 const defaultSmokeLimit = 5 * time.Minute
 
 // smokeTest makes a job's imports and runs the frameworks of e, which must be h's own, or says why it cannot.
-func smokeTest(ctx context.Context, h *host.Host, e env.Environment, software python.Result, statements []string, o MachineOptions) []env.Smoke {
+func smokeTest(ctx context.Context, h *host.Host, e env.Environment, software python.Result, followed following, o MachineOptions) []env.Smoke {
 	progress := o.Progress
 	if progress == nil {
 		progress = func(string) {}
@@ -28,6 +28,9 @@ func smokeTest(ctx context.Context, h *host.Host, e env.Environment, software py
 	test := smoke.Test{Host: h, Interpreter: software.Interpreter, Limit: limit, Starting: func(pkg string) {
 		progress(fmt.Sprintf("Running %s on each GPU, for at most %s...", pkg, limit))
 	}}
+	if e.Job != nil {
+		test.Does, test.Sets = e.Job.Does, followed.variables
+	}
 	runs := software.Interpreter != "" && h.Runs
 
 	var outcomes []env.Smoke
@@ -44,7 +47,7 @@ func smokeTest(ctx context.Context, h *host.Host, e env.Environment, software py
 			}
 			return module
 		}
-		outcomes = imports.Imports(ctx, statements, owner)
+		outcomes = imports.Imports(ctx, followed.statements, owner)
 	}
 	switch {
 	case !slices.ContainsFunc(e.GPUs, func(gpu env.GPU) bool { return gpu.Visible }):

@@ -6,13 +6,18 @@ type Smoke struct {
 	Package string `json:"package,omitempty"`
 	// Statement is the import, as Python. It is empty for a framework's test.
 	Statement string `json:"statement,omitempty"`
-	// Device is nil where the test ended before it reached a GPU.
+	// Trial is set for a test that runs once: AllReduce, or the Value of the Activity whose compiling it tries.
+	Trial string `json:"trial,omitempty"`
+	// Device is nil for a Trial, and where the test ended before it reached a GPU.
 	Device *SmokeDevice `json:"device,omitempty"`
 	// Skipped is the reason why nothing was run.
 	Skipped string        `json:"skipped,omitempty"`
 	Failure *SmokeFailure `json:"failure,omitempty"`
 	Origin
 }
+
+// AllReduce is the Trial that sums over all visible GPUs.
+const AllReduce = "all-reduce"
 
 // SmokeDevice is a GPU or a MIG slice as the framework sees it.
 type SmokeDevice struct {

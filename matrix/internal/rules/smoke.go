@@ -31,6 +31,8 @@ var smoke = &Rule{
 		for _, outcome := range p.Env.Smoke {
 			switch {
 			case outcome.Statement != "":
+			case outcome.Trial != "":
+				p.judgeTrial(outcome)
 			case outcome.Failure != nil && outcome.Device == nil && slices.Contains(failedImports, outcome.Failure.Error): // told once
 			case outcome.Failure != nil:
 				failures = addFailure(failures, outcome)

@@ -109,8 +109,10 @@ attempt("CUDA start-up", plan["Devices"])
 if not scope["devices"]:
     end(error="CUDA offers no device")
 emit(devices=[{"ordinal": i, "name": name, "uuid": uuid} for i, (name, uuid) in enumerate(scope["devices"])])
-for ordinal in range(plan["FirstDevice"], len(scope["devices"])):
+for ordinal in range(plan["FirstDevice"], 1 if plan["Once"] else len(scope["devices"])):
     scope["ordinal"] = ordinal
     for step in plan["Step"]:
         attempt(step["Name"], step["Code"], device=ordinal)
+        if scope["skip"]:
+            end(skip=scope["skip"])
 end(done=True)

@@ -27,18 +27,20 @@ type framework struct {
 	Package, Import, Devices string
 	// Variants are patterns for its other distribution names.
 	Variants []string
-	Step     []struct{ Name, Code string }
+	Step     []step
+	Trial    []trial `json:"-"`
 }
+
+type step struct{ Name, Code string }
 
 func (f framework) is(p env.Package) bool {
 	return !p.Shadowed && (p.Name == f.Package || text.MatchesAny(p.Name, f.Variants...))
 }
 
-func frameworks() []framework {
-	var file struct{ Framework []framework }
-	dataset.Decode("probe/smoke.toml", &file)
-	return file.Framework
-}
+var known = dataset.Lazy[struct {
+	Framework []framework
+	Loopback  map[string]string
+}]("probe/smoke.toml")
 
 // Test says how to run the smoke tests.
 type Test struct {
@@ -46,7 +48,10 @@ type Test struct {
 	Interpreter string
 	// Fence is set where there is a job.
 	Fence *Fence
-	// Limit is the time that one framework has for all GPUs, and that the imports have together.
+	// Does is what the job does, and Sets holds the variables that its Python sets.
+	Does []env.Activity
+	Sets map[string]*string
+	// Limit is the time that one framework has for all GPUs, that each trial has, and that the imports have together.
 	Limit time.Duration
 	// Starting is called with each framework's name.
 	Starting func(pkg string)
@@ -56,12 +61,16 @@ type Test struct {
 func (t Test) Run(ctx context.Context, installed []env.Package) []env.Smoke {
 	var outcomes []env.Smoke
 	var testable []string
-	for _, f := range frameworks() {
+	for _, f := range known().Framework {
 		testable = append(testable, f.Package)
 		i := slices.IndexFunc(installed, f.is)
 		if i >= 0 {
 			t.Starting(f.Package)
-			outcomes = append(outcomes, t.onEveryDevice(ctx, f, installed[i].Path)...)
+			tried := t.onEveryDevice(ctx, f, installed[i].Path)
+			if !slices.ContainsFunc(tried, func(o env.Smoke) bool { return o.Failure != nil || o.Skipped != "" }) {
+				tried = append(tried, t.trials(ctx, f, installed[i].Path)...)
+			}
+			outcomes = append(outcomes, tried...)
 		}
 	}
 	if len(outcomes) == 0 {
@@ -110,8 +119,10 @@ func (t Test) onEveryDevice(ctx context.Context, f framework, folder string) []e
 type plan struct {
 	framework
 	FirstDevice int
-	Statements  []string
-	Fence       *Fence
+	// Once keeps the steps to the first device.
+	Once       bool
+	Statements []string
+	Fence      *Fence
 }
 
 // child runs the harness once. folder is where the framework is installed.

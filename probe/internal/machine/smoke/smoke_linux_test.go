@@ -19,8 +19,9 @@ func describe(outcomes []env.Smoke) string {
 		if o.Failure != nil {
 			words = o.Failure.Step + ": " + o.Failure.Error
 		}
+		words = o.Trial + " " + words
 		if o.Device != nil {
-			words = o.Device.Name + " " + words
+			words = o.Device.Name + words
 		}
 		parts = append(parts, strings.TrimSpace(words))
 	}
@@ -44,8 +45,17 @@ func TestOnStandInTorch(t *testing.T) {
 		}
 	}
 	t.Setenv("PYTHONPATH", ":.:"+site)
+	t.Run("compiling", func(t *testing.T) {
+		test := Test{Host: host.Local(), Interpreter: string(found), Limit: time.Minute, Starting: func(string) {}}
+		test.Does, test.Sets = []env.Activity{{Value: "torch.compile"}, {Value: "cuda"}}, map[string]*string{"CUDA_HOME": nil}
+		const want = "gpu0; gpu1; gpu2; all-reduce; torch.compile; cuda the job's Python sets CUDA_HOME"
+		if got := describe(test.Run(t.Context(), []env.Package{{Name: "torch", Path: site}})); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	})
 	for fault, want := range map[string]string{
-		"":                     "gpu0; gpu1; gpu2",
+		"":                     "gpu0; gpu1; gpu2; all-reduce",
+		"all-reduce:-1:raise":  "gpu0; gpu1; gpu2; all-reduce all-reduce: RuntimeError: it broke badly",
 		"import:-1:raise":      "import: RuntimeError: it broke badly",
 		"import:-1:other":      "it is not built for CUDA",
 		"count:-1:other":       "CUDA start-up: CUDA offers no device",

@@ -38,6 +38,7 @@ class Tensor:
     grad = property(lambda self: Tensor(392))
     mean = sum = backward = lambda self: self
     item = lambda self: self.value
+    __add__ = lambda self, other: Tensor(3)
     __mul__ = lambda self, other: self
     __matmul__ = lambda self, other: Tensor(float("nan") if reach("matmul") else 64)
 
@@ -53,3 +54,17 @@ nn = Namespace(functional=Namespace(conv2d=lambda image, weight: reach("convolut
 cuda = Namespace(init=lambda: None, device_count=lambda: 0 if reach("count") else 3, set_device=set_device,
                  get_device_properties=lambda i: Namespace(name=f"gpu{i}"))
 version = Namespace(cuda=None if reach("import") else "12.1")
+compile = lambda function: function
+
+
+def all_reduce(parts):
+    assert os.environ["NCCL_SOCKET_IFNAME"] == "=lo" and "NCCL_COMM_ID" not in os.environ
+    reach("all-reduce")
+    for part in parts:
+        part.value = len(parts)
+
+
+_C = Namespace(_nccl_all_reduce=None)
+cuda.nccl = sys.modules["torch.cuda.nccl"] = Namespace(all_reduce=all_reduce)
+_inductor = Namespace(config=Namespace())
+sys.modules["torch._inductor.config"] = _inductor.config
