@@ -17,6 +17,8 @@ type Vocabulary struct {
 	Prefix, Suffix dataset.Words
 	// Model holds the words that name a model without a digit, and Foreign those that mark another maker's GPU.
 	Model, Foreign dataset.Words
+	// AMD holds those of Foreign that mark AMD's.
+	AMD dataset.Words
 }
 
 // Add takes in the words of another vocabulary.
@@ -27,6 +29,7 @@ func (v *Vocabulary) Add(more Vocabulary) {
 	v.Suffix += " " + more.Suffix
 	v.Model += " " + more.Model
 	v.Foreign += " " + more.Foreign
+	v.AMD += " " + more.AMD
 }
 
 // Fields returns a name's runs of letters and digits, in lower case.

@@ -15,6 +15,8 @@ type GPU struct {
 	// MIG is set where the GPU is in MIG mode, and so is usable only through its Slices.
 	MIG    bool    `json:"mig,omitempty"`
 	Slices []Slice `json:"mig_slices,omitempty"`
+	// Health is nil where the driver was not asked.
+	Health *Health `json:"health,omitempty"`
 	Origin
 }
 
@@ -67,6 +69,7 @@ const (
 // Machine is present where the GPUs were looked for on a real machine, so that finding none means something.
 type Machine struct {
 	// Hardware is set where an NVIDIA GPU is on the PCI bus, whether or not a driver serves it.
-	Hardware  bool `json:"nvidia_hardware"`
-	Container bool `json:"container"`
+	Hardware  bool     `json:"nvidia_hardware"`
+	Container bool     `json:"container"`
+	Devices   *Devices `json:"devices,omitempty"`
 }

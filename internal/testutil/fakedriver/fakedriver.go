@@ -25,6 +25,15 @@ func BuildMIG(t testing.TB, driverVersion, cudaVersion string) string {
 	return build(t, driverVersion, cudaVersion, "-DMIG")
 }
 
+// BuildHealth is Build for a driver that tells the GPUs' state, from FAKE_HEALTH. An old one has only the older calls.
+func BuildHealth(t testing.TB, driverVersion, cudaVersion string, old bool) string {
+	t.Helper()
+	if old {
+		return build(t, driverVersion, cudaVersion, "-DHEALTH=1")
+	}
+	return build(t, driverVersion, cudaVersion, "-DHEALTH=2")
+}
+
 func build(t testing.TB, driverVersion, cudaVersion, flag string) string {
 	t.Helper()
 	if runtime.GOOS != "linux" || !hasCgo {

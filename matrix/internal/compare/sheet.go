@@ -59,6 +59,7 @@ func NewSheet(stack *resolve.Stack, listsAll bool) Sheet {
 		s.lists |= condaPackages
 	}
 	s.addGPUs(stack.AllGPUs, e)
+	s.addHealth(e)
 	s.addSystem(e)
 	s.addPackages(stack.Tables, e.Packages)
 	s.addImports(e.Imports)

@@ -28,6 +28,9 @@ func Errors(sightings []env.Sighting, report finding.Report, stack *resolve.Stac
 		return x
 	}
 	w := weigher{report: report, stack: stack}
+	for i := range errors {
+		errors[i] = w.forAMD(errors[i])
+	}
 	lead := errors[0]
 	var first, later verdicts
 	for i, e := range errors {

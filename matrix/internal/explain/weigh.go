@@ -175,7 +175,7 @@ func (w weigher) lacksBug(bug *tables.Bug) bool {
 func (w weigher) allErrors(e seen) []finding.Cause {
 	var causes []finding.Cause
 	for _, f := range w.report.Findings {
-		if f.Severity == finding.Error {
+		if f.Severity == finding.Error && mayCause(f, e) {
 			causes = append(causes, confirmed(f, e))
 		}
 	}

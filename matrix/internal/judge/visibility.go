@@ -56,7 +56,7 @@ func applyReportedVisibility(causes []*cause, stack *resolve.Stack) {
 // unexplainedNoGPU returns a warning for each framework that finds no GPU where there is one, and no finding says why.
 func unexplainedNoGPU(causes []*cause, stack *resolve.Stack) []*cause {
 	var warnings []*cause
-	gpus := stack.GPUs()
+	gpus := slices.DeleteFunc(stack.GPUs(), stack.IsForeign)
 	for _, pkg := range stack.Frameworks() {
 		said, ok := reportedVisibility(stack, pkg)
 		explains := func(c *cause) bool { return hidesGPU(c, pkg) || c.Severity == finding.Error && c.Rule != "numpy-abi" }

@@ -38,5 +38,11 @@ func (s *Stack) usableCompat(d Driver) *env.DriverCopy {
 	return c.Compat
 }
 
+// compatUnlisted reports whether the matrix knows both branches, and the older takes no cuda-compat of the newer.
+func (s *Stack) compatUnlisted(module, library string) bool {
+	host, compat := s.branchOf(module), s.branchOf(library)
+	return host != nil && compat != nil && version.Below(host.Branch, compat.Branch) && !host.Compat.Has(compat.CUDA)
+}
+
 // HostBranch returns the branch of the kernel module, whatever libcuda is in use, or nil.
 func (s *Stack) HostBranch() *tables.Driver { return s.branchOf(s.Driver.Module) }

@@ -23,6 +23,8 @@ type Driver struct {
 	Windows bool
 	// ImageCompat is set where Version is that of an image's cuda-compat, which the target has yet to load.
 	ImageCompat *env.DriverCopy
+	// CompatUnlisted is set where the cuda-compat that loads is not made for the module's branch, and so does not count.
+	CompatUnlisted bool
 	env.Origin
 }
 
@@ -47,7 +49,10 @@ func (s *Stack) resolveDriver() Driver {
 		if d.ImageCompat = s.usableCompat(d); d.ImageCompat != nil {
 			d.Version, d.CUDA = d.ImageCompat.Version, ""
 		} else if fact.Compat && fact.Library != nil {
-			d.Version, d.CUDA = fact.Library.Version, ""
+			d.CUDA = ""
+			if d.CompatUnlisted = s.compatUnlisted(fact.Version, fact.Library.Version); !d.CompatUnlisted {
+				d.Version = fact.Library.Version
+			}
 		}
 	}
 	d.Branch = s.branchOf(d.Version)

@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 
 	"envcheck/internal/gpuname"
@@ -78,6 +79,18 @@ func (s *Stack) IsForeign(g GPU) bool {
 	}
 	names := newGPUNames(s.Tables)
 	return names.IsForeign(names.Split(g.Name))
+}
+
+// OnAMD reports whether the GPUs are AMD's, with no sign of an NVIDIA one, nor of ZLUDA, which runs CUDA builds on them.
+func (s *Stack) OnAMD() bool {
+	isOther := func(g GPU) bool {
+		if !s.IsForeign(g) {
+			return true
+		}
+		words := gpuname.Fields(g.Name)
+		return !slices.ContainsFunc(words, newGPUNames(s.Tables).AMD.Has) || slices.Contains(words, "zluda")
+	}
+	return len(s.GPUs()) > 0 && !slices.ContainsFunc(s.AllGPUs, isOther) && (s.Env.Driver == nil || s.Env.Driver.Basis == env.Typed || s.Env.Driver.Basis == env.Mentioned)
 }
 
 // Label is the GPU's name in a sentence.

@@ -25,7 +25,7 @@ var cpuBuild = &Rule{
 		}
 		for _, pkg := range p.Packages {
 			host := p.Package(pkg.Spec.Host)
-			if symptom := pkg.Spec.Symptoms[p.Rule.ID]; symptom != "" && pkg.CUDA == env.CPU && host != nil && host.ForCUDA() {
+			if symptom := pkg.Spec.Symptoms[p.Rule.ID]; symptom != "" && pkg.CUDA == env.CPU && host != nil && host.ForCUDA() && !p.OnAMD() {
 				p.reportAbout(Finding{Breaks: []string{pkg.Spec.Name}, Finding: finding.Finding{
 					Severity: finding.Warning,
 					Subject:  pkg.Spec.Name,
@@ -43,7 +43,7 @@ func (p *Pass) judgeCPUBuild(pkg *resolve.Package) {
 	sign, severity := p.signOfGPUWork(pkg)
 	// A GPU variant that this copy may have overwritten shows what was meant.
 	overwritten := slices.IndexFunc(pkg.Candidates, func(b resolve.Build) bool { return b.ForCUDA() && b.Fact.Name != pkg.Fact.Name })
-	if overwritten >= 0 {
+	if overwritten >= 0 && !p.OnAMD() {
 		sign, severity = buildFact(pkg.Candidates[overwritten]), finding.Error
 	}
 	meant := overwritten >= 0 || p.requires(pkg.Spec.Name)

@@ -32,14 +32,22 @@ var driverState = &Rule{
 	Run: func(p *Pass) {
 		driver := p.Env.Driver
 		p.Checked = p.Env.Machine != nil && driver != nil
+		devices := p.outOfReach()
 		switch {
 		case driver == nil:
 			if p.Env.Machine != nil {
 				p.skip("this machine has no NVIDIA GPU")
 			}
+		case len(devices.Nodes) > 0 && driver.State != env.DriverNoLibrary && driver.State != env.DriverStub:
+			p.reportNodes(devices.Nodes)
 		case p.containerWithoutGPU():
 			p.Checked = false
 			p.skip("this container has no GPU")
+		case p.needsOpenModule() != nil:
+			p.reportClosedModule(p.needsOpenModule())
+		case driver.State == env.DriverError && len(devices.Lost) > 0:
+			p.Checked = false
+			p.skip("every GPU is lost")
 		case driver.State != "":
 			p.reportDriverFault(driver)
 		case driver.Compat:
@@ -74,14 +82,12 @@ func (p *Pass) reportDriverFault(driver *env.Driver) {
 
 func (p *Pass) judgeForwardCompatibility(driver *env.Driver) {
 	consumer := p.ConsumerGPUs()
-	if len(consumer) == 0 || driver.Library == nil {
+	if driver.Library == nil || len(consumer) == 0 && !p.Driver.CompatUnlisted {
 		return
 	}
-	p.report(finding.Finding{
+	f := finding.Finding{
 		Severity: finding.Error,
 		Subject:  driverSubject,
-		GPUs:     gpuNames(consumer),
-		Message:  compatOnConsumer + consumer[0].Label(),
 		Evidence: []finding.Evidence{
 			fact(driver.Library.Origin, "%s is version %s", driver.Library.Path, driver.Library.Version),
 			fact(driver.Origin, "the kernel module is %s", driver.Version),
@@ -89,5 +95,13 @@ func (p *Pass) judgeForwardCompatibility(driver *env.Driver) {
 		Symptom:   compatUnsupported,
 		Fix:       "Take the compat folder off the library path, or remove the cuda-compat package.",
 		Reference: compatReference,
-	})
+	}
+	if len(consumer) > 0 {
+		f.GPUs, f.Message = gpuNames(consumer), compatOnConsumer+consumer[0].Label()
+	} else {
+		// NVIDIA also drops from its table the branches that are merely past their end of life.
+		f.Severity, f.Symptom = finding.Warning, compatMismatch
+		f.Message = "a forward-compatibility libcuda would load, and it is not made for branch " + p.Driver.Module
+	}
+	p.report(f)
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
@@ -12,7 +13,7 @@ import (
 var gpuVisible = &Rule{
 	ID:       "gpu-visible",
 	Doc:      "CUDA_VISIBLE_DEVICES or the container hides every GPU",
-	YieldsTo: []string{"driver-state"},
+	YieldsTo: []string{"driver-state", "gpu-health"},
 	Idle:     "no machine's GPUs were looked for",
 	Run: func(p *Pass) {
 		if len(p.GPUs()) > 0 {
@@ -51,15 +52,24 @@ var gpuVisible = &Rule{
 
 func (p *Pass) describeHidden(f *finding.Finding) {
 	const variable = "CUDA_VISIBLE_DEVICES"
+	const createInstance = "Create an instance with `nvidia-smi mig -cgi PROFILE -C`, or turn MIG mode off."
 	f.GPUs = gpuNames(p.AllGPUs)
 	first := p.AllGPUs[0]
 	if !slices.ContainsFunc(p.AllGPUs, func(gpu resolve.GPU) bool { return !gpu.MIG || len(gpu.Slices) > 0 }) {
 		f.Message = "every GPU is in MIG mode and has no instance"
 		f.Evidence = []finding.Evidence{fact(first.Origin, "%s has no MIG instance", first.Label())}
-		f.Fix = "Create an instance with `nvidia-smi mig -cgi PROFILE -C`, or turn MIG mode off."
+		f.Fix = createInstance
 		return
 	}
 	value := p.Env.Variables[variable]
+	for _, gpu := range p.AllGPUs {
+		if gpu.MIG && len(gpu.Slices) == 0 && (value == strconv.Itoa(gpu.Index) || value != "" && value == gpu.UUID) {
+			f.Message = fmt.Sprintf("%s=%q names a GPU that is in MIG mode and has no instance", variable, value)
+			f.Evidence = []finding.Evidence{fact(gpu.Origin, "GPU %d, %s, has no MIG instance", gpu.Index, gpu.Label())}
+			f.Fix = createInstance
+			return
+		}
+	}
 	f.Message = fmt.Sprintf("%s=%q hides every GPU", variable, value)
 	valid := "0"
 	if len(p.AllGPUs) > 1 {

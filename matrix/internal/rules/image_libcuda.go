@@ -15,6 +15,7 @@ const (
 	compatSubject     = "cuda-compat"
 	compatReference   = "https://docs.nvidia.com/deploy/cuda-compatibility/forward-compatibility.html"
 	compatOnConsumer  = "a forward-compatibility libcuda would load, and that does not work on the "
+	compatMismatch    = "system has unsupported display driver / cuda driver combination (error 803)"
 	compatUnsupported = "forward compatibility was attempted on non supported HW (error 804)"
 )
 
@@ -57,7 +58,7 @@ func (p *Pass) judgeForcedCompat(compat *env.DriverCopy) {
 		Severity:  finding.Error,
 		Subject:   driverSubject,
 		Evidence:  p.compatFacts(compat),
-		Symptom:   "system has unsupported display driver / cuda driver combination (error 803)",
+		Symptom:   compatMismatch,
 		Fix:       "Take the compat folder off LD_LIBRARY_PATH; the container toolkit loads it where it is needed.",
 		Reference: compatReference,
 	}

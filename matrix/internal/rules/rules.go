@@ -26,7 +26,7 @@ type Rule struct {
 
 // All lists the rules, root causes first.
 var All = []*Rule{
-	driverState, gpuVisible, driverGPU, missingPackage, cpuBuild, gpuCUDA, gpuKernels, driverCUDA, gpuMemory,
+	driverState, gpuHealth, gpuFabric, gpuVendor, gpuVisible, driverGPU, missingPackage, cpuBuild, gpuCUDA, gpuKernels, driverCUDA, gpuMemory,
 	pythonVersion, packagePair, mixedCUDA, frameworkCUDA, cudnnVersion, duplicateInstall, numpyABI, gpuFeature,
 	knownBug, libraryLoad, importError, toolkitBuild, hostCompiler, jitToolchain, smoke,
 }
@@ -215,6 +215,8 @@ func (p *Pass) generations() [][]resolve.GPU {
 	for _, gpu := range gpus {
 		switch {
 		case gpu.Architecture != nil:
+		case p.IsForeign(gpu):
+			p.skip("the %s is not an NVIDIA GPU", gpu.Label())
 		case gpu.Capability == "":
 			p.skip("the matrix of %s does not know %s; name its compute capability with --gpu", p.Tables.Date(), gpu.Label())
 		default:

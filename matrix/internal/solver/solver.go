@@ -134,6 +134,10 @@ func (s *search) suggest(findings []finding.Finding) finding.Suggestion {
 	if !result.Needed && len(s.fixable(findings)) == 0 {
 		return result
 	}
+	if stack.OnAMD() {
+		result.Reason = "The GPU is AMD's, and envcheck does not know ROCm's builds."
+		return result
+	}
 	drafts, reason := s.solve(findings, true)
 	for _, d := range drafts {
 		plan := s.plan(d)
@@ -150,7 +154,7 @@ func (s *search) suggest(findings []finding.Finding) finding.Suggestion {
 func BestFix(stack *resolve.Stack, checked judge.Result, options rules.Options) (fix string, clears func(finding.Finding) bool) {
 	s, findings, _ := newSearch(stack, checked, options)
 	clears = func(f finding.Finding) bool { return isError(f) && !f.Ignored && s.isFixable(f) }
-	if !slices.ContainsFunc(findings, clears) {
+	if !slices.ContainsFunc(findings, clears) || stack.OnAMD() {
 		return "", nil
 	}
 	drafts, _ := s.solve(findings, false)

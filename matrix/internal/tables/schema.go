@@ -53,6 +53,8 @@ type Architecture struct {
 	FirstDriver string `toml:"first_driver"`
 	LastDriver  string `toml:"last_driver"`
 	Tegra       bool
+	// OpenModuleFrom is the PCI id, in hexadecimal, from which on GPUs need the open kernel module.
+	OpenModuleFrom string `toml:"open_module_from"`
 	// SharesFrom is the CUDA from which a Tegra runs the cubins of other GPUs.
 	SharesFrom string `toml:"shares_from"`
 	// SameAs is another number for the same chip.

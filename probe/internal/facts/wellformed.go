@@ -26,6 +26,9 @@ func Check(e *env.Environment) error {
 		if gpu.TotalMiB < 0 || gpu.FreeMiB != nil && *gpu.FreeMiB < 0 {
 			return fmt.Errorf("gpus[%d]: its memory is negative", i)
 		}
+		if gpu.Health != nil && gpu.Health.Uncorrected < 0 {
+			return fmt.Errorf("gpus[%d].health.uncorrected_ecc is negative", i)
+		}
 	}
 	if i := slices.IndexFunc(e.Packages, func(p env.Package) bool { return p.Name == "" }); i >= 0 {
 		return fmt.Errorf("packages[%d].name is missing", i)
@@ -76,9 +79,25 @@ func eachMalformed(e *env.Environment, visit func(field string, value *string, k
 			want(field+".version", &component.Version, aVersion, func(s string) bool { return s[0] >= '0' && s[0] <= '9' })
 		}
 	}
+	oneOf := func(field string, value *string, words ...string) {
+		want(field, value, "one of "+strings.Join(words, ", "), func(s string) bool { return slices.Contains(words, s) })
+	}
+	if e.Machine != nil && e.Machine.Devices != nil {
+		list = "machine.devices.nodes"
+		for index = range e.Machine.Devices.Nodes {
+			oneOf("state", (*string)(&e.Machine.Devices.Nodes[index].State), string(env.NodeAbsent), string(env.NodeMasked), string(env.NodeDenied))
+		}
+	}
 	list = "gpus"
 	for index = range e.GPUs {
 		want("capability", &e.GPUs[index].Capability, aCapability, isCapability)
+		if h := e.GPUs[index].Health; h != nil {
+			oneOf("health.compute_mode", &h.ComputeMode, "prohibited", "exclusive")
+			oneOf("health.recovery", &h.Recovery, "reset", "reboot", "drain")
+			oneOf("health.remap", &h.Remap, "pending", "failed")
+			oneOf("health.slowdown", &h.Slowdown, "heat", "power-brake")
+			oneOf("health.fabric", &h.Fabric, "not-started", "in-progress", "failed", "up")
+		}
 	}
 	const aName, aRange = "a package's name", "a range of versions"
 	list = "import_faults"

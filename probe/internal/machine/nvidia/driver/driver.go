@@ -42,6 +42,7 @@ func Probe(ctx context.Context, h *host.Host, timeout time.Duration) Result {
 
 	if !working && !showsDriver(driver.State) {
 		if !hardware && s.module == "" && (!asked || runtime.GOOS != "windows") {
+			result.GPUs = s.amdGPUs()
 			return result // libraries alone mean nothing: images and shared file systems carry them everywhere
 		}
 		s.explainSilence(ctx, &answer, result.Machine.Container)
@@ -49,21 +50,27 @@ func Probe(ctx context.Context, h *host.Host, timeout time.Duration) Result {
 	if driver.Version == "" {
 		driver.Version = s.module
 	}
+	result.Machine.Devices = s.devices(ctx, answer, asked, result.Machine.Container)
+	var lost []string
+	for _, gpu := range answer.Lost {
+		lost = append(lost, fmt.Sprintf("GPU %d cannot be reached: %s", gpu.Index, gpu.Error))
+	}
 	switch {
 	case driver.State == env.DriverHang:
 		driver.Detail = fmt.Sprintf("%s gave no answer within %s", driver.Source, timeout)
 	case driver.State == env.DriverMismatch:
 		driver.Detail = cmp.Or(s.describeMismatch(), driver.Detail)
 	case len(answer.GPUs) == 0 && len(answer.Lost) > 0:
-		driver.State, driver.Detail, answer.Lost = env.DriverError, strings.Join(answer.Lost, "; "), nil
+		driver.State, driver.Detail, lost = env.DriverError, strings.Join(lost, "; "), nil
 	}
 	if runtime.GOOS != "windows" {
 		s.checkLibcuda(driver, working)
 	}
 
+	s.allowForMPS(answer.GPUs)
 	MarkVisible(answer.GPUs, h.Vars)
 	result.GPUs, result.Driver = answer.GPUs, driver
-	for _, cause := range answer.Lost {
+	for _, cause := range lost {
 		result.Problems = append(result.Problems, env.Problem{Cause: cause, Source: driver.Source})
 	}
 	return result

@@ -69,12 +69,15 @@ func (s *system) hasHardware() bool {
 }
 
 // pciGPUs returns the sysfs folders of the NVIDIA GPUs on the bus.
-func pciGPUs(h *host.Host) []string {
+func pciGPUs(h *host.Host) []string { return pciFolders(h, nvidiaVendor, displayClass) }
+
+func pciFolders(h *host.Host, vendor string, classes ...string) []string {
 	var folders []string
 	devices, _ := h.FS.ReadDir(pciDevices)
 	for _, device := range devices {
 		folder := path.Join(pciDevices, device.Name())
-		if readText(h, folder+"/vendor") == nvidiaVendor && strings.HasPrefix(readText(h, folder+"/class"), displayClass) {
+		isOf := func(class string) bool { return strings.HasPrefix(readText(h, folder+"/class"), class) }
+		if readText(h, folder+"/vendor") == vendor && slices.ContainsFunc(classes, isOf) {
 			folders = append(folders, folder)
 		}
 	}

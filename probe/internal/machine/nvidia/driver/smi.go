@@ -125,7 +125,7 @@ func parseSMITable(table string) nvml.Answer {
 		cells := nvsmi.Cells(line)
 		switch {
 		case nvsmi.IsLost(line):
-			answer.Lost = append(answer.Lost, line)
+			answer.Lost = append(answer.Lost, env.LostGPU{Index: len(answer.GPUs) + len(answer.Lost), Error: line})
 		case cells[0] == "index":
 			columns = cells
 		case len(cells) == len(columns):

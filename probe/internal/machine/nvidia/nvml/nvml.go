@@ -21,6 +21,9 @@ import (
 // Source names NVML as the origin of a fact.
 const Source = "NVML"
 
+// UnknownError is NVML's message where it has no other.
+const UnknownError = "Unknown Error"
+
 const (
 	childArgument = "--envcheck-nvml-child"
 	// linePrefix tells the child's lines from whatever the driver prints.
@@ -34,8 +37,7 @@ var ErrNoRoom = errors.New("there was no room for a process to ask it; see ulimi
 type Answer struct {
 	Driver env.Driver
 	GPUs   []env.GPU
-	// Lost holds the driver's message for each GPU that it counts but cannot reach.
-	Lost []string
+	Lost   []env.LostGPU
 	// Unasked says why the question never reached the driver, which may well be sound.
 	Unasked error `json:"-"`
 }
@@ -43,6 +45,7 @@ type Answer struct {
 // message is one line from the child. Each holds all that is known so far, so that a later hang loses nothing.
 type message struct {
 	Answer   Answer
+	Listed   bool // all is known but the GPUs' health
 	Done     bool
 	Unloaded bool // the library could not be loaded
 }
@@ -85,6 +88,8 @@ func Ask(ctx context.Context, h *host.Host, library string) (Answer, bool) {
 		return Answer{Unasked: errors.New("the process that asks NVML did not start in time")}, true
 	case ctx.Err() != nil:
 		answer.Driver.State = env.DriverHang
+	case last.Listed:
+		return answer, true // it may have been refused a thread, and the job asks none of this
 	case !started:
 		return Answer{}, false // the child never reached the driver, so the fault is not the driver's
 	default:

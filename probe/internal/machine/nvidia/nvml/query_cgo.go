@@ -35,7 +35,11 @@ func query(path string, send func(message)) {
 	if status == nvml.SUCCESS {
 		answer.Driver.Version, answer.Driver.CUDA = known(l.SystemGetDriverVersion()), l.cudaVersion()
 		send(message{Answer: answer})
-		status = l.listGPUs(&answer)
+		var devices []nvml.Device
+		if devices, status = l.listGPUs(&answer); status == nvml.SUCCESS {
+			send(message{Answer: answer, Listed: true})
+			l.addHealth(answer.GPUs, devices)
+		}
 	}
 	if status != nvml.SUCCESS {
 		answer.Driver.State, answer.Driver.Detail = stateOf(status), status.Error()
@@ -74,37 +78,40 @@ func (l library) cudaVersion() string {
 	return fmt.Sprintf("%d.%d", version/1000, version%1000/10)
 }
 
-func (l library) listGPUs(answer *Answer) nvml.Return {
+// listGPUs returns the handles of the GPUs that it adds to the answer.
+func (l library) listGPUs(answer *Answer) ([]nvml.Device, nvml.Return) {
 	count, status := l.DeviceGetCount()
 	if status != nvml.SUCCESS {
-		return status
+		return nil, status
 	}
+	var devices []nvml.Device
 	for position := range count {
 		index := len(answer.GPUs) + len(answer.Lost)
-		switch gpu, status := l.describe(position); status {
+		var gpu env.GPU
+		device, status := l.DeviceGetHandleByIndex(position)
+		if status == nvml.SUCCESS {
+			gpu, status = l.describe(device)
+		}
+		switch status {
 		case nvml.SUCCESS:
 			gpu.Index = index
-			answer.GPUs = append(answer.GPUs, gpu)
+			answer.GPUs, devices = append(answer.GPUs, gpu), append(devices, device)
 		case nvml.ERROR_NO_PERMISSION:
 			// A cgroup keeps it for another job, and CUDA does not count it.
 		default:
-			answer.Lost = append(answer.Lost, fmt.Sprintf("GPU %d cannot be reached: %s", index, status.Error()))
+			answer.Lost = append(answer.Lost, env.LostGPU{Index: index, Error: status.Error()})
 		}
 	}
-	return nvml.SUCCESS
+	return devices, nvml.SUCCESS
 }
 
-func (l library) describe(position int) (env.GPU, nvml.Return) {
-	device, status := l.DeviceGetHandleByIndex(position)
-	if status != nvml.SUCCESS {
-		return env.GPU{}, status
-	}
+func (l library) describe(device nvml.Device) (env.GPU, nvml.Return) {
 	name, status := device.GetName()
-	if status == nvml.ERROR_GPU_IS_LOST {
+	if isOutOfReach(status) {
 		return env.GPU{}, status
 	}
 	memory, memoryStatus := memoryOf(device)
-	if memoryStatus == nvml.ERROR_GPU_IS_LOST {
+	if isOutOfReach(memoryStatus) {
 		return env.GPU{}, memoryStatus
 	}
 	gpu := env.GPU{Name: known(name, status), UUID: known(device.GetUUID()), Memory: memory, Origin: origin()}
@@ -115,6 +122,10 @@ func (l library) describe(position int) (env.GPU, nvml.Return) {
 	}
 	gpu.Slices, gpu.MIG = l.slicesOf(device)
 	return gpu, nvml.SUCCESS
+}
+
+func isOutOfReach(status nvml.Return) bool {
+	return status == nvml.ERROR_GPU_IS_LOST || status == nvml.ERROR_RESET_REQUIRED
 }
 
 // memoryOf leaves the memory unknown where it is shared with the processor, or hidden from a MIG tenant.
