@@ -43,7 +43,6 @@ func TestTheStateOfTheGPUs(t *testing.T) {
 	failing := func(e env.Environment) env.Environment { e.Driver.State = env.DriverError; return e }
 	compat := func(module string) env.Environment {
 		e := h100s(well)
-		e.Packages[0] = parsePackage("torch==2.9.0+cu130")
 		e.Driver.Version, e.Driver.CUDA, e.Driver.Compat, e.Driver.Library = module, "13.0", true, &env.Component{Version: "580.65.06"}
 		return e
 	}
@@ -77,7 +76,7 @@ func TestTheStateOfTheGPUs(t *testing.T) {
 		"Blackwell, proprietary":    {with(h100s(), env.Devices{Unserved: []env.PCIDevice{{ID: "2b85"}}}), "fail e:driver-state"},
 		"Ada, proprietary":          {with(h100s(), env.Devices{Unserved: []env.PCIDevice{{ID: "28f8"}}}), "fail e:gpu-visible"},
 		"compat on its branch":      {compat("535.104.05"), "pass"},
-		"compat on another":         {compat("545.23.08"), "fail e:driver-cuda w:driver-state"},
+		"compat on another":         {compat("520.61.05"), "fail e:driver-cuda w:driver-state"},
 	} {
 		if report, _ := m.Check(c.e, matrix.Options{}); outcome(report) != c.want {
 			t.Errorf("%s: got %q, want %q", name, outcome(report), c.want)
@@ -126,8 +125,9 @@ func TestAnAMDGPUIsNeverOfferedCUDA(t *testing.T) {
 	m := loaded(t)
 	for _, c := range []struct{ gpu, build, want string }{
 		{"AMD Instinct MI300X", "torch==2.4.0+cu121", "fail e:gpu-vendor"},
-		{"AMD Instinct MI300X", "torch==2.4.0+cpu", "unknown w:gpu-vendor"},
+		{"AMD Instinct MI300X", "torch==2.4.0+cpu", "unknown"},
 		{"AMD Instinct MI300X", "torch==2.4.0+rocm6.1", "unknown"},
+		{"AMD Instinct MI300X", "torch==2.4.0", "unknown w:gpu-vendor"},
 		{"AMD Instinct MI300X", "?torch==2.4.0", "unknown"},
 		{"AMD Radeon RX 7900 XTX [ZLUDA]", "torch==2.4.0+cu118", "unknown"},
 		{"Apple M2", "torch==2.4.0+cpu", "unknown"},

@@ -36,6 +36,7 @@ func (p *Pass) judgeOnAMD(pkg *resolve.Package, gpu resolve.GPU) {
 		Fix:      fmt.Sprintf("Install a ROCm build of %s.", pkg.Spec.Name),
 	}
 	sees := pkg.Fact.SeesGPU
+	tagged := resolve.StatesCUDA(pkg.Fact) || pkg.Fact.Local != "" || pkg.Fact.Build != ""
 	switch {
 	case pkg.Vendor != "", sees != nil && *sees:
 		p.Checked = true
@@ -45,16 +46,16 @@ func (p *Pass) judgeOnAMD(pkg *resolve.Package, gpu resolve.GPU) {
 	case pkg.CUDA == env.CPU:
 		f.Message, f.Symptom = pkg.Label()+" is a CPU build, and cannot use the AMD GPU", "the job runs on the CPU, with no error"
 		if !p.requires(RequireGPU) && !p.requires(pkg.Spec.Name) {
-			f.Severity = finding.Warning
+			f.Severity = finding.Note
 		}
-	case !pkg.ForCUDA() || pkg.CUDAInDoubt:
+	case !pkg.ForCUDA() || pkg.CUDAInDoubt || !tagged && pkg.Fact.Installer == "":
 		p.skip("the input does not say what %s is built for", pkg.Label())
 		return
-	case !resolve.StatesCUDA(pkg.Fact) && pkg.Fact.Local == "" && pkg.Fact.Build == "" && pkg.Fact.Path == "":
+	case !tagged && pkg.Fact.Path == "":
 		// AMD's own images and indexes have builds with no tag too.
 		f.Severity, f.Message = finding.Warning, fmt.Sprintf("%s is probably built for CUDA, and then cannot use an AMD GPU", pkg.Label())
 	}
-	if gpu.Basis == env.Mentioned {
+	if gpu.Basis == env.Mentioned && f.Severity == finding.Error {
 		f.Severity = finding.Warning
 	}
 	p.report(f)
