@@ -55,9 +55,11 @@ func (w weigher) weigh(e seen, into *verdicts) {
 	}
 }
 
-// predicting returns the findings of the import faults that end in the very message that was seen.
+// predicting returns the findings of the import faults, and of the builds, that end in the very message that was seen.
 func (w weigher) predicting(e seen) []finding.Finding {
-	var found []finding.Finding
+	found := slices.DeleteFunc(slices.Clone(w.report.Findings), func(f finding.Finding) bool {
+		return f.Rule != "toolkit-build" || f.Severity != finding.Error || f.Symptom == "" || !strings.Contains(e.Text, f.Symptom)
+	})
 	for _, fault := range w.stack.Env.ImportFaults {
 		line, _, _ := strings.Cut(fault.Error, "\n")
 		_, message, _ := strings.Cut(line, ": ")

@@ -19,9 +19,9 @@ const (
 var jitToolchain = &Rule{
 	ID:   "jit-toolchain",
 	Doc:  "a job that compiles as it runs lacks triton, a compiler, Python.h or a usable cache",
-	Idle: "no job was given, or it was not followed; --job names one",
+	Idle: "no job was given whose own source compiles as it runs",
 	Run: func(p *Pass) {
-		p.Checked = p.FollowedJob() != nil
+		p.Checked = p.Env.Job != nil && p.Env.Job.Toolchain != nil
 		var told []env.Lack
 		// Two ways of compiling may miss one thing, which is told for the surer.
 		for _, level := range []likelihood{surely, possibly} {
