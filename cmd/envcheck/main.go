@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	_ "envcheck/cmd/envcheck/internal/fdtable" // spares a check of many libraries two long waits
+	_ "envcheck/cmd/envcheck/internal/room"    // keeps within ulimit -u and ulimit -v
 	"envcheck/probe"
 	"envcheck/report"
 )
@@ -33,6 +34,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 func main() {
 	probe.ServeChild()
 	delayFirstCollection(usualHeapMiB)
+	fitHeap()
 
 	var code exitCode
 	if err := execute(); err != nil && !errors.As(err, &code) {

@@ -8,7 +8,10 @@ import (
 )
 
 // workers wait on the disk more than they compute.
-const workers = 8
+var workers = 8
+
+// Spare makes Each do one call at a time, since each call that waits holds a thread. Call it before any Each.
+func Spare() { workers = 1 }
 
 // Each calls do with 0 to count-1, several at a time, until ctx ends.
 func Each(ctx context.Context, count int, do func(i int)) {

@@ -70,6 +70,7 @@ var layers = []struct{ packages, mayImport string }{
 	{"matrix/internal/verify-kernels", "probe probe/env matrix/... " + helpers}, // a maintainer's command
 	{"matrix/...", "probe/env matrix/finding matrix/internal/... data " + helpers},
 	{"report/...", "probe/env matrix/finding"},
+	{"cmd/envcheck/internal/room", "cmd/envcheck/internal/inherited internal/parallel"},
 	{"cmd/...", "probe probe/env matrix matrix/finding report cmd/envcheck/internal/..."},
 }
 

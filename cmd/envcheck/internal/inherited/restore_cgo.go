@@ -11,7 +11,8 @@ static sigset_t ignored, blocked;
 static int parent_death, closed[3];
 
 // A constructor runs before Go's runtime installs its handlers, unblocks signals and fills closed descriptors.
-__attribute__((constructor)) static void remember(void) {
+// This one comes first, since that of package room may exec.
+__attribute__((constructor(101))) static void remember(void) {
 	sigprocmask(SIG_SETMASK, 0, &blocked);
 	for (int number = 1; number < NSIG; number++) {
 		struct sigaction action;
@@ -21,7 +22,7 @@ __attribute__((constructor)) static void remember(void) {
 	prctl(PR_GET_PDEATHSIG, &parent_death);
 }
 
-static void restore(void) {
+void inherited_restore(void) {
 	for (int number = 1; number < NSIG; number++) {
 		if (sigismember(&ignored, number) == 1) signal(number, SIG_IGN);
 	}
@@ -37,4 +38,4 @@ import "C"
 
 // Restore brings back the ignored and blocked signals, the parent-death signal and the closed standard descriptors.
 // Call it on a locked thread, just before exec.
-func Restore() { C.restore() }
+func Restore() { C.inherited_restore() }
