@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	_ "envcheck/cmd/envcheck/internal/fdtable" // spares a check of many libraries two long waits
-	_ "envcheck/cmd/envcheck/internal/room"    // keeps within ulimit -u and ulimit -v
+	"envcheck/cmd/envcheck/internal/room"
 	"envcheck/probe"
 	"envcheck/report"
 )
@@ -41,6 +41,7 @@ func main() {
 		report.WriteError(os.Stderr, err)
 		code = exitUnable
 	}
+	room.HandOver(int(code), "", nil)
 	os.Exit(int(code))
 }
 

@@ -11,10 +11,12 @@ import (
 	"syscall"
 
 	"envcheck/cmd/envcheck/internal/inherited"
+	"envcheck/cmd/envcheck/internal/room"
 )
 
 // become replaces this process with a program, and returns only if it cannot.
 func become(program string, args []string) (exitCode, error) {
+	room.HandOver(0, program, args)
 	runtime.LockOSThread() // the signal mask belongs to the thread
 	inherited.Restore()
 	err := syscall.Exec(program, args, os.Environ())

@@ -11,8 +11,6 @@
 
 #include "room.h"
 
-enum { UNABLE = 2, REFUSED = 125, CANNOT_START = 126, NOT_FOUND = 127 };
-
 void inherited_restore(void);
 
 static struct rlimit open_files; // which Go raises
@@ -40,12 +38,19 @@ void room_give_up(const char *lack) {
 	char **job = is_run ? unchecked_job(room_words + 2) : NULL;
 	void (*on_closed_pipe)(int) = signal(SIGPIPE, SIG_IGN);
 	dprintf(2, "envcheck: no room %s; %s.\n", lack, job ? "the job starts unchecked" : "nothing was checked");
-	if (!job) _exit(is_run ? REFUSED : UNABLE);
+	int count = 0, code = is_run ? REFUSED : UNABLE;
+	while (job && job[count]) count++;
+	room_hand_over(code, job ? job[0] : "", count);
+	if (!job) _exit(code);
 
 	signal(SIGPIPE, on_closed_pipe);
 	setrlimit(RLIMIT_NOFILE, &open_files);
 	inherited_restore();
-	execvp(job[0], job);
+	room_exec(job[0], job);
+}
+
+void room_exec(const char *program, char **words) {
+	execvp(program, words);
 	int error = errno;
 	dprintf(2, "envcheck: cannot run the command: %s\n", strerror(error));
 	_exit(error == ENOENT ? NOT_FOUND : CANNOT_START);

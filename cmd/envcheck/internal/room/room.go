@@ -1,4 +1,5 @@
-// Package room fits envcheck, by being imported, into the limits on threads and on address space.
+// Package room fits envcheck, by being imported, into the limits on threads and on address space, and lets it end
+// beside a FUSE mount that has stalled.
 //
 // Go's runtime dies where it cannot have a thread or its reservations, and takes several threads before main begins.
 // So most of this is C that runs earlier: see start.c. A build without cgo only uses fewer threads.

@@ -11,3 +11,9 @@ import "C"
 import _ "envcheck/cmd/envcheck/internal/inherited" // give_up.c restores what it remembers
 
 func threadsAreScarce() bool { return C.room_scarce != 0 }
+
+// HandOver ends a check that runs apart, and has the process that the user started exit with a code or, given args,
+// become a program. args must be the end of the command line. Where the check does not run apart, it returns.
+func HandOver(code int, program string, args []string) {
+	C.room_hand_over(C.int(code), C.CString(program), C.int(len(args)))
+}

@@ -23,8 +23,8 @@ char **room_words;
 int room_scarce;
 static int space_is_limited;
 
-// takes_turns leaves out the child, which has its parent's turn, and what may wait on a pipe from another envcheck.
-static int takes_turns(void) {
+// may_check_machine leaves out the child, which has its parent's turn, and what may wait on a pipe from another envcheck.
+static int may_check_machine(void) {
 	static const char *const others[] = {"--envcheck-nvml-child", "compare", "explain", "matrix", "completion"};
 	if (!room_words || !room_words[1] || !strcmp(room_words[1], "run")) return 1;
 	for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
@@ -57,8 +57,9 @@ __attribute__((constructor)) static void start(int count, char **words) {
 
 	long threads = room_for_threads();
 	room_scarce = threads <= SCARCE;
+	if (!may_check_machine()) return;
 	// Half is left to the ranks that wait, and to the jobs that have started.
-	if (threads < AMPLE && takes_turns()) room_take_turn(threads / 2 / (room_scarce ? FEW : MANY));
+	room_go_apart(threads < AMPLE ? room_take_turn(threads / 2 / (room_scarce ? FEW : MANY)) : -1);
 }
 
 // The linker sends the calls of Go's runtime to the two functions below, and leaves those of the driver alone.

@@ -64,14 +64,19 @@ long room_for_threads(void) {
 	return room;
 }
 
+// room_above_streams moves a descriptor out of the place of a closed standard stream.
+int room_above_streams(int descriptor) {
+	if (descriptor < 0 || descriptor > 2) return descriptor;
+	int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, 3);
+	close(descriptor);
+	return moved;
+}
+
 // A turn is a name in Linux's abstract socket namespace. That writes no file, nothing can connect to it, and the
 // kernel frees it at exec or exit. Where no turn can be had, the check goes ahead without.
-void room_take_turn(long turns) {
-	int opened = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	if (opened < 0) return;
-	int holder = fcntl(opened, F_DUPFD_CLOEXEC, 3); // not in the place of a closed standard stream
-	close(opened);
-	if (holder < 0) return;
+int room_take_turn(long turns) {
+	int holder = room_above_streams(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+	if (holder < 0) return -1;
 
 	struct timespec start, now;
 	clock_gettime(CLOCK_MONOTONIC, &start);
@@ -79,9 +84,10 @@ void room_take_turn(long turns) {
 		for (long turn = 0; turn == 0 || turn < turns; turn++) {
 			struct sockaddr_un name = {.sun_family = AF_UNIX};
 			int length = snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "envcheck-turn-%u-%ld", (unsigned)getuid(), turn);
-			if (bind(holder, (struct sockaddr *)&name, offsetof(struct sockaddr_un, sun_path) + 1 + length) == 0 || errno != EADDRINUSE) return;
+			if (bind(holder, (struct sockaddr *)&name, offsetof(struct sockaddr_un, sun_path) + 1 + length) == 0 || errno != EADDRINUSE) return holder;
 		}
 		usleep(PAUSE_US);
 		clock_gettime(CLOCK_MONOTONIC, &now);
 	} while (now.tv_sec - start.tv_sec < MOST_WAIT_S);
+	return holder;
 }
