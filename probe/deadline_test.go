@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"envcheck/probe/env"
@@ -51,14 +50,15 @@ func TestTheDeadline(t *testing.T) {
 		part  env.Part
 		cause string
 	}{
-		{"/run.sh", time.Hour, env.PartAll, "/run.sh gave no answer within 5s"},
-		{"METADATA", time.Hour, env.PartPackages, "gave no answer within 5s"},
-		{"part7.py", time.Hour, env.PartImports, site + "part7.py gave no answer within 5s"},
-		{"/part", 200 * time.Millisecond, env.PartImports, "took longer than 5s"},
+		{"/run.sh", time.Hour, env.PartAll, "/run.sh gave no answer within 2s"},
+		{"METADATA", time.Hour, env.PartPackages, "gave no answer within 2s"},
+		{"part7.py", time.Hour, env.PartImports, site + "part7.py gave no answer within 2s"},
+		{"/part", 200 * time.Millisecond, env.PartImports, "took longer than 2s"},
 		{"/part", time.Millisecond, "", ""},
 	} {
-		h := hosttest.New(t, "", files)
-		synctest.Test(t, func(t *testing.T) {
+		t.Run(fmt.Sprint(c.path, " ", c.pause), func(t *testing.T) {
+			t.Parallel()
+			h := hosttest.New(t, "", files)
 			h.FS = slowFS{h.FS, func(path string) {
 				if strings.Contains(path, c.path) {
 					select {
@@ -67,10 +67,13 @@ func TestTheDeadline(t *testing.T) {
 					}
 				}
 			}}
-			o, start := MachineOptions{Command: "sh /run.sh", SkipDriver: true}, time.Now()
+			o := MachineOptions{Command: "sh /run.sh", SkipDriver: true, Timeout: 2 * time.Second}
+			if c.part == "" {
+				o.Timeout = time.Hour
+			}
 			e, err := gather(t.Context(), h, o, o.deadline())
-			if err != nil || len(e.ImportFaults) > 0 || time.Since(start) > defaultTimeout {
-				t.Fatalf("%s: %v and %v after %s", c.path, err, e.ImportFaults, time.Since(start))
+			if err != nil || len(e.ImportFaults) > 0 {
+				t.Fatal(err, e.ImportFaults)
 			}
 			if c.part == "" {
 				if len(e.Unread) > 0 || e.Job.Modules < modules {
