@@ -72,6 +72,7 @@ func TestTheStateOfTheGPUs(t *testing.T) {
 		"no fabric":                 {h100s(env.Health{Fabric: "in-progress"}), "fail e:gpu-fabric"},
 		"a bad fabric":              {h100s(env.Health{Fabric: "failed"}), "warn w:gpu-fabric"},
 		"no uvm":                    {with(h100s(well), uvm(false)), "fail e:driver-state"},
+		"no node, and so no driver": {with(failing(h100s()), uvm(false)), "fail e:driver-state"},
 		"no uvm, so far":            {with(h100s(well), uvm(true)), "warn w:driver-state"},
 		"Blackwell, proprietary":    {with(h100s(), env.Devices{Unserved: []env.PCIDevice{{ID: "2b85"}}}), "fail e:driver-state"},
 		"Ada, proprietary":          {with(h100s(), env.Devices{Unserved: []env.PCIDevice{{ID: "28f8"}}}), "fail e:gpu-visible"},

@@ -41,7 +41,7 @@ func (w weigher) forAMD(e seen) seen {
 	case len(kept) == len(e.row.Causes) || e.row.Kind == errorcatalog.Harmless:
 		return e
 	case fromHIP || slices.ContainsFunc(w.stack.Frameworks(), func(p *resolve.Package) bool { return p.Vendor != "" }):
-		e.row.Causes = append(kept, rocmCause)
+		e.row.Causes = slices.Concat(kept, []string{rocmCause})
 	default:
 		e.row.Causes = append([]string{amdCause}, kept...)
 	}

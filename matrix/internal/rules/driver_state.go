@@ -38,8 +38,8 @@ var driverState = &Rule{
 			if p.Env.Machine != nil {
 				p.skip("this machine has no NVIDIA GPU")
 			}
-		case len(devices.Nodes) > 0 && driver.State != env.DriverNoLibrary && driver.State != env.DriverStub:
-			p.reportNodes(devices.Nodes)
+		case len(devices.Nodes) > 0 && (driver.State == env.DriverError || driver.State == env.DriverMissing):
+			p.reportNodes(devices.Nodes) // they are why it fails
 		case p.containerWithoutGPU():
 			p.Checked = false
 			p.skip("this container has no GPU")
@@ -52,6 +52,9 @@ var driverState = &Rule{
 			p.reportDriverFault(driver)
 		case driver.Compat:
 			p.judgeForwardCompatibility(driver)
+		}
+		if len(devices.Nodes) > 0 && driver != nil && driver.State == "" {
+			p.reportNodes(devices.Nodes)
 		}
 		p.judgeImageLibcuda()
 	},

@@ -92,7 +92,7 @@ func (l library) slowdown(device nvml.Device) string {
 	if l.has("nvmlDeviceGetCurrentClocksEventReasons") {
 		reasons = known(device.GetCurrentClocksEventReasons())
 	} else if l.has("nvmlDeviceGetCurrentClocksThrottleReasons") {
-		reasons = known(device.GetCurrentClocksThrottleReasons()) //nolint:staticcheck // older drivers have no other
+		reasons = known(device.GetCurrentClocksThrottleReasons())
 	}
 	switch {
 	case reasons&nvml.ClocksThrottleReasonHwThermalSlowdown != 0:
