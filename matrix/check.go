@@ -21,6 +21,8 @@ type Options struct {
 	Ignore []string
 	// MinFreeMiB is the memory that every visible GPU must have free.
 	MinFreeMiB int
+	// MinGPUs is how many GPUs must be visible.
+	MinGPUs int
 }
 
 // Check judges an environment. It fails only on options that make no sense.
@@ -77,7 +79,10 @@ func (o Options) demands() (rules.Options, error) {
 			return rules.Options{}, fmt.Errorf("--ignore: there is no rule %q; there are %s", id, strings.Join(ids, ", "))
 		}
 	}
-	demands := rules.Options{MinFreeMiB: o.MinFreeMiB, Waives: o.waives}
+	if o.MinGPUs < 0 {
+		return rules.Options{}, fmt.Errorf("--min-gpus: %d is not a number of GPUs", o.MinGPUs)
+	}
+	demands := rules.Options{MinFreeMiB: o.MinFreeMiB, MinGPUs: o.MinGPUs, Waives: o.waives}
 	for _, name := range o.Require {
 		if name == "" || strings.ContainsAny(name, "=<>!~ ,@/") {
 			return rules.Options{}, fmt.Errorf("--require: %q is not gpu, nvcc or the name of a package", name)

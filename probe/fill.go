@@ -25,6 +25,7 @@ func Fill(ctx context.Context, said env.Environment, o MachineOptions) (env.Envi
 		return said, err
 	}
 	said.Unread = slices.Concat(said.Unread, machine.Unread)
+	said.Batch = cmp.Or(machine.Batch, said.Batch)
 	said.Platform = cmp.Or(said.Platform, machine.Platform)
 	said.Driver = cmp.Or(said.Driver, machine.Driver)
 	if len(said.GPUs) == 0 && !o.SkipDriver {

@@ -146,6 +146,7 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions, d deadline) (en
 		if !o.SkipPackages && driverKnown {
 			e.Container = driver.Container(h, hardware)
 		}
+		o.recordLaunch(&e, h, followed.variables)
 		return e
 	}).wait()
 	if !missing.note(env.PartNode, missed) {

@@ -33,10 +33,11 @@ func (p *policyFlags) registerDemands(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&p.options.Require, "require", nil, "`WHAT` must be there and work: gpu, nvcc or a\npackage (repeats)")
 	flags.Var((*mebibytes)(&p.options.MinFreeMiB), "min-free", "fail with less free GPU memory than `SIZE`, as in 8GiB")
+	flags.IntVar(&p.options.MinGPUs, "min-gpus", 0, "fail with fewer than `N` visible GPUs")
 	flags.StringArrayVar(&p.options.Ignore, "ignore", nil, "waive the findings of `RULE` or RULE:SUBJECT (repeats)")
 	complete(cmd, "require", func() []string { return []string{"gpu", "nvcc"} })
 	complete(cmd, "ignore", ruleIDs)
-	completeNothing(cmd, "min-free")
+	completeNothing(cmd, "min-free", "min-gpus")
 }
 
 // failOn is the value of --fail-on.

@@ -120,7 +120,7 @@ func (g *gate) checkJob(cmd *cobra.Command, job *probe.Job) error {
 func (g *gate) checkOutside(cmd *cobra.Command, job *probe.Job) error {
 	advice := fmt.Errorf("the job is not checked: envcheck belongs inside, as in '%s ... envcheck run -- CMD'", job.Launcher)
 	if g.policy.failOn.has(onUnknown) || g.source.machine.Smoke || len(g.policy.options.Require) > 0 ||
-		job.Elsewhere && g.policy.options.MinFreeMiB > 0 {
+		job.Elsewhere && (g.policy.options.MinFreeMiB > 0 || g.policy.options.MinGPUs > 0) {
 		return advice
 	}
 	defer report.WriteError(os.Stderr, advice)

@@ -20,6 +20,7 @@ type Environment struct {
 	Imports   []Import   `json:"imports,omitempty"`
 	Smoke     []Smoke    `json:"smoke,omitempty"`
 	Job       *Job       `json:"job,omitempty"`
+	Batch     *Batch     `json:"batch,omitempty"`
 	// Followed names the packages whose own import was followed, apart from any job.
 	Followed     []string      `json:"followed,omitempty"`
 	ImportFaults []ImportFault `json:"import_faults,omitempty"`

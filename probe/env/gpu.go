@@ -72,4 +72,5 @@ type Machine struct {
 	Hardware  bool     `json:"nvidia_hardware"`
 	Container bool     `json:"container"`
 	Devices   *Devices `json:"devices,omitempty"`
+	Limits    *Limits  `json:"limits,omitempty"`
 }

@@ -8,6 +8,7 @@ type Import struct {
 	// Runtime and CuDNN are the copies that the package would run with.
 	Runtime *Loaded `json:"cuda_runtime,omitempty"`
 	CuDNN   *Loaded `json:"cudnn,omitempty"`
+	NCCL    *Loaded `json:"nccl,omitempty"`
 	// System names the libraries that come from LD_PRELOAD, LD_LIBRARY_PATH or the system's folders.
 	System []string    `json:"system_libraries,omitempty"`
 	Faults []LoadFault `json:"faults,omitempty"`

@@ -15,6 +15,7 @@ type Job struct {
 	Does     []Activity `json:"does,omitempty"`
 	// Toolchain is set where it compiles as it runs, on Linux.
 	Toolchain *Toolchain `json:"toolchain,omitempty"`
+	Launch    *Launch    `json:"launch,omitempty"`
 	// Sets names those of the environment's Variables that the job's Python sets itself.
 	Sets []string `json:"sets,omitempty"`
 	// Unsettled names the variables that a rule reads, and that the job may set to a value that is not known.

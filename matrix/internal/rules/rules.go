@@ -28,7 +28,8 @@ type Rule struct {
 var All = []*Rule{
 	driverState, gpuHealth, gpuFabric, gpuVendor, gpuVisible, driverGPU, missingPackage, cpuBuild, gpuCUDA, gpuKernels, driverCUDA, gpuMemory,
 	pythonVersion, packagePair, mixedCUDA, frameworkCUDA, cudnnVersion, duplicateInstall, numpyABI, gpuFeature,
-	knownBug, libraryLoad, importError, toolkitBuild, hostCompiler, jitToolchain, smoke,
+	knownBug, libraryLoad, importError, toolkitBuild, hostCompiler, jitToolchain,
+	gpuCount, ncclNetwork, ncclVersion, sharedMemory, processLimit, smoke,
 }
 
 // Things that --require takes besides a package.
@@ -41,6 +42,7 @@ const (
 type Options struct {
 	Require    []string
 	MinFreeMiB int
+	MinGPUs    int
 	// Waives, if set, reports whether the user has waived a finding.
 	Waives func(finding.Finding) bool
 }

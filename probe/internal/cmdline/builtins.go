@@ -60,17 +60,21 @@ func (s *shell) start(args []string, stdin string) {
 	case s.doubt:
 		s.stop("%s runs under a condition or in a loop, which is not followed", showCommand(args))
 	default:
-		s.job, s.jobAt = &Command{Args: args, Dir: s.dir, Vars: map[string]string{}, Stdin: stdin}, s.where()
+		c := Command{Args: args, Dir: s.dir, Vars: map[string]string{}, Stdin: stdin, Limits: s.limits}
 		for name, v := range s.vars {
 			switch {
 			case !v.Exported || !v.Set:
 			case Known(v.Str):
-				s.job.Vars[name] = v.Str
+				c.Vars[name] = v.Str
 			default:
-				s.job.Unsettled = append(s.job.Unsettled, name)
+				c.Unsettled = append(c.Unsettled, name)
 			}
 		}
-		slices.Sort(s.job.Unsettled)
+		if slices.Sort(c.Unsettled); s.visit != nil {
+			s.visit(c, s.line)
+		} else {
+			s.job, s.jobAt = &c, s.where()
+		}
 	}
 }
 
@@ -86,6 +90,8 @@ func showCommand(args []string) string {
 func (s *shell) builtin(name string, args []string) bool {
 	switch name {
 	case "exec":
+	case "ulimit":
+		s.ulimit(args)
 	case "exit":
 		if s.ended = !s.doubt; s.output != nil {
 			s.output.WriteString(Unknown)

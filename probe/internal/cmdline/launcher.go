@@ -16,9 +16,23 @@ type Launcher struct {
 	Hiding, Sets            dataset.Words
 	AddsFolder              dataset.Words `toml:"adds_folder"`
 	Abbreviates, Notebook   bool
+	Port                    int
+	Hostfile                string
+	GPUTypes                dataset.Words `toml:"gpu_types"`
+	// From these releases of Package on, a launch on one node finds a free port: whatever it is told, or where it is told none.
+	Package           string
+	AnyPortFrom       string `toml:"any_port_from"`
+	NoDefaultPortFrom string `toml:"no_default_port_from"`
 }
 
-var launchers = dataset.Lazy[struct{ Launcher []Launcher }]("probe/launchers.toml")
+var launchers = dataset.Lazy[struct {
+	Launcher []Launcher
+	VLLM     server
+	Slurm    struct {
+		Options    dataset.Words
+		NodeCounts dataset.Words `toml:"node_counts"`
+	}
+}]("probe/launchers.toml")
 
 // Launch is what a Launcher is told.
 type Launch struct {

@@ -42,7 +42,18 @@ type Command struct {
 	Vars      map[string]string
 	Unsettled []string
 	// Stdin is empty unless it is known.
-	Stdin string
+	Stdin  string
+	Limits Limits
+}
+
+// AllVars returns Vars, with Unknown for those that are Unsettled.
+func (c Command) AllVars() map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, c.Vars)
+	for _, name := range c.Unsettled {
+		all[name] = Unknown
+	}
+	return all
 }
 
 // shell reads a script as bash would run it, as far as that can be told.
@@ -51,6 +62,7 @@ type shell struct {
 	vars      map[string]expand.Variable
 	dir, name string
 	args      []string
+	limits    Limits
 	// doubt is set where the code may or may not run.
 	doubt, exportsAll, ended bool
 	// output is set inside a command substitution.
@@ -68,11 +80,27 @@ type reading struct {
 	job   *Command
 	jobAt string
 	gap   error
+	// visit, if set, is given every command in place of job, and only a limit ends the reading.
+	visit func(c Command, line uint)
 }
 
 // ReadScript returns the command that a shell script comes to, or says why that cannot be told. The script starts as
 // from does, whose Args are $0 and on. file is its name in an error, and may be empty.
 func ReadScript(file, text string, from Command, files Files) (Command, error) {
+	s := newShell(from, files)
+	if err := s.read(file, text); err != nil {
+		return Command{}, err
+	}
+	if s.gap != nil {
+		return Command{}, s.gap
+	}
+	if s.job == nil {
+		return Command{}, fmt.Errorf("%s starts no program to follow", cmp.Or(file, "the command"))
+	}
+	return *s.job, nil
+}
+
+func newShell(from Command, files Files) *shell {
 	s := &shell{
 		reading: &reading{files: files, functions: map[string]bool{}},
 		vars:    map[string]expand.Variable{}, dir: from.Dir, name: from.Args[0], args: from.Args[1:],
@@ -87,16 +115,7 @@ func ReadScript(file, text string, from Command, files Files) (Command, error) {
 		s.vars[name] = variable(Unknown, true)
 	}
 	delete(s.vars, "IFS") // no shell inherits it
-	if err := s.read(file, text); err != nil {
-		return Command{}, err
-	}
-	if s.gap != nil {
-		return Command{}, s.gap
-	}
-	if s.job == nil {
-		return Command{}, fmt.Errorf("%s starts no program to follow", cmp.Or(file, "the command"))
-	}
-	return *s.job, nil
+	return s
 }
 
 func (s *shell) read(file, text string) error {
@@ -125,7 +144,7 @@ func (s *shell) stop(format string, args ...any) {
 	if s.output != nil {
 		s.output.WriteString(Unknown)
 		s.ended = true
-	} else if s.gap == nil {
+	} else if s.gap == nil && s.visit == nil {
 		s.gap = errors.New(s.where() + fmt.Sprintf(format, args...))
 	}
 }

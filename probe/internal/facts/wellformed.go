@@ -44,6 +44,9 @@ func Check(e *env.Environment) error {
 	if err := checkToolchain(e.Job); err != nil {
 		return err
 	}
+	if err := checkLaunch(e); err != nil {
+		return err
+	}
 	return checkFollowed(e)
 }
 

@@ -2,9 +2,11 @@ package input
 
 import (
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"envcheck/probe/env"
+	"envcheck/probe/internal/cmdline"
 	"envcheck/probe/internal/input/dockerfile"
 	"envcheck/probe/internal/input/document"
 	"envcheck/probe/internal/input/listing"
@@ -17,7 +19,20 @@ func readDockerfile(d document.Document) (env.Environment, error) {
 }
 
 func readScript(d document.Document) (env.Environment, error) {
-	return script.ReadScript(scriptInput(d), d.Text)
+	e, err := script.ReadScript(scriptInput(d), d.Text)
+	e.Batch = cmdline.ReadBatch(d.Name, d.Text, nil, func(name string) (string, error) {
+		// A file that is not beside the script may yet be there when it runs.
+		if d.Include != nil && filepath.IsLocal(name) {
+			if _, text, err := d.Include(d.Name, name); err == nil {
+				return text, nil
+			}
+		}
+		return "", errors.ErrUnsupported
+	})
+	if e.Batch != nil && (errors.Is(err, script.ErrNothingInstalled) || errors.Is(err, document.ErrOtherFormat)) {
+		return e, nil
+	}
+	return e, err
 }
 
 func scriptInput(d document.Document) *script.Input {

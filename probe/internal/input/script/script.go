@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -21,6 +22,9 @@ const commonPrograms = `pip mim python py uv poetry pdm pipenv conda mamba micro
 	docker podman nvidia-docker apptainer singularity sudo env time srun sbatch torchrun accelerate deepspeed nvidia-smi nvcc
 	cd pushd popd source . : [ test true false set unset eval exec exit return command echo printf bash sh git wget curl tar unzip
 	mkdir rm cp mv ln ls cat chmod chown touch sed grep tee make cmake ldconfig add-apt-repository update-alternatives dpkg`
+
+// ErrNothingInstalled is matched by the error for a script that says nothing of its environment.
+var ErrNothingInstalled = errors.New("the script installs no package, loads no module and runs no known image")
 
 // ReadScript reads a shell script, or a text that is nothing but commands. For any other it returns document.ErrOtherFormat.
 func ReadScript(in *Input, source string) (env.Environment, error) {
@@ -49,7 +53,7 @@ func ReadScript(in *Input, source string) (env.Environment, error) {
 	case s.understood:
 		return s.Facts(), nil
 	case declared:
-		return env.Environment{}, fmt.Errorf("%s: the script installs no package, loads no module and runs no known image", in.Name)
+		return env.Environment{}, fmt.Errorf("%s: %w", in.Name, ErrNothingInstalled)
 	}
 	return env.Environment{}, document.ErrOtherFormat
 }

@@ -36,6 +36,11 @@ type Job struct {
 	Missing *env.ImportFault
 	// Launch is what torchrun or the like is told, where one starts the job.
 	Launch *cmdline.Launch
+	// Ranks is how that, or vLLM, starts its processes, and Limits what ulimit and prlimit set on the way.
+	Ranks  *env.Launch
+	Limits cmdline.Limits
+	// Batch is set where a command that is only read names a Slurm batch script.
+	Batch *env.Batch
 
 	// onlyRead is set where the command may be meant for a machine with other tools than this.
 	onlyRead                  bool
@@ -144,6 +149,9 @@ func (j *Job) follow(path string, args []string) []string {
 	case slices.Contains(known().Transparent, name):
 		// Their options differ, but no option's value is a program.
 		if i := slices.IndexFunc(args, func(arg string) bool { _, err := j.lookUp(arg); return err == nil || j.takesOnTrust(arg) }); i >= 0 {
+			if name == "prlimit" {
+				j.Limits = j.Limits.With(cmdline.ReadPrlimit(args[:i]))
+			}
 			return args[i:]
 		}
 		return nil

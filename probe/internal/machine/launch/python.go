@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +16,9 @@ func (j *Job) runPython(args []string) []string {
 	if name := filepath.Base(p.Script); p.Module != "" || filepath.Ext(name) == "" && j.Host.IsFile(p.Script) {
 		if launch := cmdline.ReadLaunch(name, p.Module, p.Args); launch != nil {
 			return j.runLauncher(launch, p.Module != "") // the interpreter's switches do not reach the job
+		}
+		if j.Launch == nil {
+			j.Ranks = cmdline.ServerRanks(name, p.Module, p.Args, j.setting())
 		}
 	}
 	j.applySwitches(p)
@@ -67,7 +69,7 @@ func (j *Job) run(program pyimports.Program) {
 func isPattern(word string) bool { return strings.ContainsAny(word, "*?[") }
 
 func (j *Job) runLauncher(l *cmdline.Launch, asModule bool) []string {
-	j.Launch = l
+	j.Launch, j.Ranks = l, l.Ranks(j.setting())
 	if l.Doubt != nil {
 		j.gap("%v", l.Doubt)
 		return nil
@@ -95,9 +97,7 @@ func (j *Job) runLauncher(l *cmdline.Launch, asModule bool) []string {
 
 // configuresDeepSpeed reports whether accelerate's file of settings stands for --use_deepspeed.
 func (j *Job) configuresDeepSpeed(l *cmdline.Launch) bool {
-	cache := cmp.Or(j.Host.Vars["XDG_CACHE_HOME"], filepath.Join(j.Host.Vars["HOME"], ".cache"))
-	home := cmp.Or(j.Host.Vars["HF_HOME"], filepath.Join(cache, "huggingface"))
-	file := cmp.Or(l.Value("--config-file"), filepath.Join(home, "accelerate", "default_config.yaml"))
+	file := l.AccelerateFile(j.Host.Vars)
 	settings, _ := j.Host.ReadHead(file, headSize) // there need be none
 	return !cmdline.Known(file) || strings.Contains(string(settings), "DEEPSPEED")
 }

@@ -32,6 +32,7 @@ func Read(h *host.Host, line string, first []string) (Job, error) {
 			command.Args = append([]string{runner}, command.Args...)
 		}
 	}
+	j.Batch = j.readBatch(command.Args)
 	j.enter(command)
 	return j, nil
 }
@@ -75,6 +76,7 @@ func (j *Job) runShell(name string, args []string) {
 // enter follows the command that a shell starts. If that cannot start, the shell still can.
 func (j *Job) enter(command cmdline.Command) {
 	j.Host.Dir, j.Host.Vars, j.unsettled, j.stdin = command.Dir, command.Vars, command.Unsettled, command.Stdin
+	j.Limits = j.Limits.With(command.Limits)
 	if err := j.start(command.Args); err != nil {
 		j.gap("%v", err)
 	}

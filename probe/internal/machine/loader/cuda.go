@@ -48,6 +48,31 @@ func (p *process) runtime() *env.Loaded {
 	return loaded
 }
 
+// nccl returns the NCCL that is loaded, or nil. A wheel's file name holds no version, but its header does.
+func (p *process) nccl() *env.Loaded {
+	spec := known().NCCL
+	o := p.named(spec.Library)
+	if o == nil {
+		return nil
+	}
+	loaded := o.loaded()
+	number, folder := p.release(o)
+	if number == "" {
+		header, _ := p.h.ReadHead(path.Join(folder, spec.Header), 4<<10) // without it the version stays unknown
+		var fields []string
+		for _, define := range spec.Defines {
+			_, rest, _ := strings.Cut(string(header), "#define "+define+" ")
+			rest, _, _ = strings.Cut(rest, "\n")
+			fields = append(fields, strings.TrimSpace(rest))
+		}
+		number = strings.Join(fields, ".")
+	}
+	if version.IsNumber(number) {
+		loaded.Version = number
+	}
+	return loaded
+}
+
 // cudnn opens the parts that the loaded cuDNN opens at first use, and returns the one whose version it would report.
 func (p *process) cudnn() (*env.Loaded, *env.LoadFault) {
 	for _, s := range known().CuDNN {

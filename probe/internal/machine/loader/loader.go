@@ -86,7 +86,7 @@ func (m importer) family(ctx context.Context, framework installation, all []inst
 	if broken(result) {
 		return []env.Import{result}
 	}
-	result.Runtime = m.runtime()
+	result.Runtime, result.NCCL = m.runtime(), m.nccl()
 	running := m.fork() // cuDNN's parts load at first use, after the imports
 	if cudnn, fault := running.cudnn(); fault != nil {
 		result.Faults = append(result.Faults, *fault)

@@ -15,6 +15,10 @@ type knowledge struct {
 	NumPy   numpyTexts
 	Driver  struct{ Libraries, Symbols []string }
 	Runtime struct{ Library, Header, Define string }
+	NCCL    struct {
+		Library, Header string
+		Defines         []string
+	}
 	CuDNN   []suite
 	Package []recipe
 }
