@@ -77,7 +77,7 @@ func (p *Pass) refusesDevice(l env.Launch) bool {
 		return false
 	}
 	p.reportCount(finding.Error, fmt.Sprintf("%s's %s names GPU %d, and this node has %s", l.Launcher, l.Option, slices.Max(l.Devices), counted(all, "GPU")),
-		"No slot specified on host", fmt.Sprintf("Name only GPUs below %d.", all), fact(p.AllGPUs[0].Origin, "the GPUs count from 0 to %d", all-1))
+		"No slot 'N' specified on host 'localhost'", fmt.Sprintf("Name only GPUs below %d.", all), fact(p.AllGPUs[0].Origin, "the GPUs count from 0 to %d", all-1))
 	return true
 }
 
