@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ var obstacleWords = map[env.Obstacle]struct{ is, symptom string }{
 	env.FolderNoExec:   {"is mounted noexec", "failed to map segment from shared object"},
 	env.FolderIsFile:   {"is not a folder", "NotADirectoryError, or FileExistsError"},
 }
+
+var cacheVariables = map[env.Builder]string{env.ByTriton: "TRITON_CACHE_DIR", env.ByInductor: "TORCHINDUCTOR_CACHE_DIR"}
 
 // programWords has a program's name for people, and the way to get one.
 var programWords = map[env.Tool]struct{ name, install, symptom string }{
@@ -49,12 +52,7 @@ func (p *Pass) reportLack(lack env.Lack, at compiling) {
 		}
 		symptom, fix = "libcuda.so cannot found!", "Set TRITON_LIBCUDA_PATH to the folder that holds libcuda.so.1, or run ldconfig."
 	case env.CacheFolder:
-		words, variable := obstacleWords[lack.Obstacle], "TORCH_EXTENSIONS_DIR"
-		if lack.For == env.ByTriton {
-			variable = "TRITON_CACHE_DIR"
-		} else if lack.For == env.ByInductor {
-			variable = "TORCHINDUCTOR_CACHE_DIR"
-		}
+		words, variable := obstacleWords[lack.Obstacle], cmp.Or(cacheVariables[lack.For], "TORCH_EXTENSIONS_DIR")
 		problem, seen, symptom = "cannot keep its code in "+lack.Sought, lack.Detail+" "+words.is, words.symptom
 		fix = "Set " + variable + " to a folder that you can write to, and that is not mounted noexec."
 	default:
