@@ -68,8 +68,8 @@ func (l childLog) failure(err error, limit time.Duration) *env.SmokeFailure {
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case l.Error != "":
-		// Advice on debugging follows the first line.
-		f.Error, _, _ = strings.Cut(l.Error, "\n")
+		// Advice on debugging follows the first line. torch.compile's only leads in to the second.
+		f.Error, _, _ = strings.Cut(strings.Replace(l.Error, " raised:\n", " raised: ", 1), "\n")
 	case errors.Is(err, context.DeadlineExceeded):
 		f.Error, f.TimedOut = "no result within "+limit.String(), true
 	case exited:
