@@ -32,6 +32,11 @@ func TestTheStateOfTheGPUs(t *testing.T) {
 		e.Job.Does = []env.Activity{{Kind: env.UsesGPU, Value: device, Sure: true}}
 		return e
 	}
+	ranks := func(e env.Environment, count int) env.Environment {
+		e = on(e, "rank")
+		e.Job.Launch = &env.Launch{Launcher: "torchrun", Ranks: count}
+		return e
+	}
 	with := func(e env.Environment, d env.Devices) env.Environment { e.Machine.Devices = &d; return e }
 	onlyFirst := func(e env.Environment) env.Environment {
 		e.Variables = map[string]string{"CUDA_VISIBLE_DEVICES": "0"}
@@ -60,6 +65,8 @@ func TestTheStateOfTheGPUs(t *testing.T) {
 		"closed, and not the job's": {on(h100s(well, closed), "any"), "warn w:gpu-health"},
 		"closed, and the default":   {on(h100s(closed, well), "any"), "fail e:gpu-health"},
 		"closed, and named":         {on(h100s(well, closed), "1"), "fail e:gpu-health"},
+		"closed, and a rank's":      {ranks(h100s(well, closed), 2), "fail e:gpu-health"},
+		"closed, past the ranks":    {ranks(h100s(well, well, closed), 2), "warn w:gpu-health"},
 		"taken":                     {h100s(taken), "fail e:gpu-health"},
 		"taken by another rank":     {on(h100s(taken, well), "rank"), "warn w:gpu-health"},
 		"reset":                     {h100s(env.Health{Recovery: "reset"}), "fail e:gpu-health"},

@@ -124,12 +124,14 @@ func (p *Pass) useOf(index int) use {
 	} else if len(uses) == 0 || ordinal < 0 {
 		return likely
 	}
+	launch := p.Env.Job.Launch
+	hasRank := ordinal == 0 || launch != nil && (launch.EveryGPU || ordinal < launch.Ranks)
 	result := unlikely
 	for _, a := range uses {
 		switch number, err := strconv.Atoi(a.Value); {
 		case err == nil && number == ordinal && a.Sure:
 			return named
-		case a.Value == "rank", a.Value == "any" && ordinal == 0:
+		case a.Value == "rank" && hasRank, a.Value == "any" && ordinal == 0:
 			result = likely
 		}
 	}
