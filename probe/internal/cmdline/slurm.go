@@ -156,13 +156,14 @@ func (r *batchReader) command(c Command, source string, copies int, outermost bo
 			name, module, args = path.Base(python.Script), python.Module, python.Args
 		}
 		launch := ServerRanks(name, module, args, setting)
-		if l := ReadLaunch(name, module, args); l != nil {
+		switch l := ReadLaunch(name, module, args); {
+		case l != nil:
 			launch = l.Ranks(setting)
-		} else if launch != nil && r.cluster {
+		case launch != nil && r.cluster:
 			return
-		} else if launch == nil && !IsPython(path.Base(word)) {
+		case launch == nil && !IsPython(path.Base(word)):
 			continue
-		} else if launch == nil && copies > 1 {
+		case launch == nil && copies > 1:
 			launch, copies = &env.Launch{Launcher: "srun", Ranks: copies, Option: "--ntasks-per-node"}, 1
 		}
 		r.note(launch, source, copies)
