@@ -185,7 +185,9 @@ func (r *reader) load(name string) *module {
 	}
 	if r.inDoubt() && !m.opaque || r.inDoubt() && !m.standard {
 		r.passedOwn = r.passedOwn || m.own
-		r.passed[m.top()] = !m.own && !m.standard
+		if parent == nil {
+			r.passed[name] = !m.own && !m.standard
+		}
 		r.slip()
 		return nil
 	}

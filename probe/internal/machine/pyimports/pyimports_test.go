@@ -83,7 +83,7 @@ func TestFaults(t *testing.T) {
 		"a keyword":                    {"import model", "missing-argument hub force of:hub<2 by:model", loading("import hub\nhub.download('a', force=True)")},
 		"too few arguments":            {"import model", "missing-argument hub download() of:hub<2 by:model", loading("import hub\nhub.download()")},
 		"newer syntax":                 {"import model", "newer-syntax model.loading of:model>=3.12 by:model", loading("match a:\n  case 1: pass\ntype A = int")},
-		"a cycle of packages":          {"import model", "missing-name model fit of:model by:hub", hosttest.Files{site + "model/__init__.py": "import hub\nfit = 1", site + "hub/__init__.py": "import model\nmodel.fit"}},
+		"a cycle of packages":          {"import model", "missing-name model fit of:model by:hub", hosttest.Files{site + "model/__init__.py": "import sys\nif sys.argv: import model.loading\nimport hub\nfit = 1", site + "hub/__init__.py": "import model\nmodel.fit"}},
 		"a library in the prefix":      {"import model", "failed-guard of: by:model", loading("import os, sys\nif not os.path.isfile(sys.prefix + '/lib/libm.so'): raise Exception('none')")},
 		"a path put back":              {"import model, absent", "missing-module absent of: by:", loading("import sys\nsys.path = sys.unknown()")},
 		"a merged setting":             {"import sys\nc = {'on': True}\nc.update(sys.unknown())\nif c['on']: import absent", "", nil},
