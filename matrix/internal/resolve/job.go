@@ -91,3 +91,9 @@ func (s *Stack) StandsForFramework(name string) bool {
 	spec := s.Tables.Package(name)
 	return spec != nil && (spec.Role == tables.Framework || spec.AlwaysWith.Has(spec.Host) && s.isFramework(spec.Host))
 }
+
+// Uses reports whether the job was followed, and its own files import a package.
+func (s *Stack) Uses(name string) bool {
+	job := s.FollowedJob()
+	return job != nil && s.among(name, job.Uses)
+}
