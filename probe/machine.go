@@ -14,6 +14,8 @@ import (
 	"envcheck/probe/env"
 	"envcheck/probe/internal/facts"
 	"envcheck/probe/internal/host"
+	"envcheck/probe/internal/machine/node/jax"
+	"envcheck/probe/internal/machine/node/network"
 	"envcheck/probe/internal/machine/nvidia/driver"
 	"envcheck/probe/internal/machine/nvidia/nvml"
 	"envcheck/probe/internal/machine/nvidia/toolkit"
@@ -147,6 +149,11 @@ func gather(ctx context.Context, h *host.Host, o MachineOptions, d deadline) (en
 			e.Container = driver.Container(h, hardware)
 		}
 		o.recordLaunch(&e, h, followed.variables)
+		e.Packages = jax.Inspect(h, e)
+		if e.Machine != nil {
+			machine := *e.Machine
+			machine.Network, e.Machine = network.Probe(h, e.Variables, e.Job != nil), &machine
+		}
 		return e
 	}).wait()
 	if !missing.note(env.PartNode, missed) {

@@ -71,6 +71,7 @@ type Machine struct {
 	// Hardware is set where an NVIDIA GPU is on the PCI bus, whether or not a driver serves it.
 	Hardware  bool     `json:"nvidia_hardware"`
 	Container bool     `json:"container"`
+	Network   *Network `json:"network,omitempty"`
 	Devices   *Devices `json:"devices,omitempty"`
 	Limits    *Limits  `json:"limits,omitempty"`
 }

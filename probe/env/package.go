@@ -42,6 +42,12 @@ type Package struct {
 	Path string `json:"path,omitempty"`
 	// Shadowed marks a copy that loses to another of the same name on import.
 	Shadowed bool `json:"shadowed,omitempty"`
+	// Lacks is a file or folder of a JAX plugin that is not there, relative to Path.
+	Lacks string `json:"lacks,omitempty"`
+	// UnknownFlags holds those in XLA_FLAGS that jaxlib does not have. NoFlagsFile is set where that variable names a
+	// file that is not there.
+	UnknownFlags []string `json:"unknown_flags,omitempty"`
+	NoFlagsFile  bool     `json:"no_flags_file,omitempty"`
 	Origin
 }
 

@@ -21,6 +21,8 @@ var cpuBuild = &Rule{
 				p.judgeCPUBuild(pkg)
 			} else if pkg.CUDA == "" {
 				p.skip("the input does not say what %s is built for", pkg.Label())
+			} else if pkg.Spec.Name == jaxlibName {
+				p.judgeJAXPlugin(pkg)
 			}
 		}
 		for _, pkg := range p.Packages {
@@ -78,7 +80,9 @@ func (p *Pass) judgeCPUBuild(pkg *resolve.Package) {
 	users := p.Select(func(other *resolve.Package) bool {
 		return other.Spec.Role == tables.Framework && !other.Spec.Auxiliary && other.ForCUDA() && !p.Prefers(pkg, other)
 	})
-	if len(users) > 0 && !meant {
+	if pkg.Spec.Name == jaxlibName && pkg.Vendor == "" && p.Uses(jaxlibName) && f.Severity == finding.Error {
+		f.Severity = p.stakeInJAXOnGPU(pkg)
+	} else if len(users) > 0 && !meant {
 		f.Severity = finding.Note
 		f.Message += "; " + users[0].Label() + " can"
 	} else if p.MainFramework(pkg) != nil && !meant {

@@ -80,4 +80,11 @@ func (p *Pass) describeHidden(f *finding.Finding) {
 		fact(first.Origin, "the valid indices are %s", valid),
 	}
 	f.Fix = fmt.Sprintf("Set it to indices or UUIDs that exist, or:\n$ unset %s", variable)
+	if p.jobSets(variable) {
+		f.Evidence[0], f.Fix = p.aboutVariable(variable).Evidence[0], "Name indices or UUIDs that exist, where the job's Python sets it."
+		onGPU := p.does(env.UsesGPU)
+		if (value == "" || value == "-1") && (len(onGPU) == 0 || !onGPU[0].Sure) {
+			f.Severity, f.Message = finding.Note, f.Message+", as the job's own source asks"
+		}
+	}
 }

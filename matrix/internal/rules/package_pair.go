@@ -40,6 +40,9 @@ var packagePair = &Rule{
 				if p.cameUnasked(pkg) && !p.requires(pkg.Spec.Name) && mismatch.Need.Unverified != "" {
 					f.Severity = finding.Note
 				}
+				if host := p.Package(pkg.Spec.Host); pkg.Spec.Supplies && host != nil && p.stakeIn(host) == finding.Note {
+					f.Severity = finding.Note
+				}
 				p.reportAbout(f)
 			})
 		}

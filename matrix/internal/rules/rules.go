@@ -28,7 +28,7 @@ type Rule struct {
 var All = []*Rule{
 	driverState, gpuHealth, gpuFabric, gpuVendor, gpuVisible, driverGPU, missingPackage, cpuBuild, gpuCUDA, gpuKernels, driverCUDA, gpuMemory,
 	pythonVersion, packagePair, mixedCUDA, frameworkCUDA, cudnnVersion, duplicateInstall, numpyABI, gpuFeature,
-	knownBug, libraryLoad, importError, toolkitBuild, hostCompiler, jitToolchain,
+	knownBug, badVariable, libraryLoad, importError, toolkitBuild, hostCompiler, jitToolchain,
 	gpuCount, ncclNetwork, ncclVersion, sharedMemory, processLimit, smoke,
 }
 

@@ -90,7 +90,7 @@ func (p *Pass) judgeXLAFlags(jaxlib *resolve.Package) {
 	value := p.Env.Variables[xlaflags.Variable]
 	r := refusal{variable: xlaflags.Variable}
 	if xlaflags.NamesFile(value) {
-		if p.Env.Machine != nil && slices.Contains(p.Env.Machine.NamesNoFile, xlaflags.Variable) {
+		if jaxlib.Fact.NoFlagsFile {
 			r.why, r.fix = "it does not start with --, so it names a file, and there is none", "Start each flag with --"
 			r.symptom = "Could not open file ... to read flags, and an abort"
 			p.refuse(jaxlib, r)

@@ -25,6 +25,8 @@ type Host struct {
 	Arch string
 	// Runs is set where the machine's programs and driver may be asked.
 	Runs bool
+	// Interfaces lists the network interfaces. It is nil for a machine that is not running.
+	Interfaces func() ([]Interface, error)
 }
 
 // Local returns the machine that this process runs on.
@@ -38,7 +40,7 @@ func Local() *Host {
 		vars[name] = value
 	}
 	dir, _ := os.Getwd()
-	return &Host{FS: localFS{}, Vars: vars, Dir: dir, Runs: true}
+	return &Host{FS: localFS{}, Vars: vars, Dir: dir, Runs: true, Interfaces: localInterfaces}
 }
 
 // Abs makes a path absolute, without following links.
