@@ -37,7 +37,9 @@ type Signature struct {
 	Causes []string
 	// Closed is set where no other fault of the environment leads to this message.
 	Closed bool
-	Source string
+	// Outranks is set where it claims a line from a harmless message, whose words it has with more.
+	Outranks bool
+	Source   string
 }
 
 // Cause is one reason for an error. Rule is empty for one that no rule checks.

@@ -19,7 +19,9 @@ var badVariable = &Rule{
 	Doc:  "a variable holds what CUDA, torch, JAX or XLA refuses, or sends the job to the CPU",
 	Idle: "no machine's variables were read",
 	Run: func(p *Pass) {
-		if p.Checked = p.Env.Machine != nil; len(p.Env.Variables) == 0 {
+		p.Checked = p.Env.Machine != nil
+		p.judgeTargetGrammar()
+		if len(p.Env.Variables) == 0 {
 			return
 		}
 		for _, v := range grammars().Single {

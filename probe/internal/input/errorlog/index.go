@@ -53,7 +53,7 @@ var catalogIndex = sync.OnceValue(func() *index {
 		}
 	}
 	slices.SortStableFunc(x.phrases, func(a, b phrase) int {
-		return cmp.Or(precedence(a.signature.Kind)-precedence(b.signature.Kind), b.length-a.length)
+		return cmp.Or(precedence(a.signature)-precedence(b.signature), b.length-a.length)
 	})
 	shared := map[uint64]int{}
 	for _, p := range x.phrases {
@@ -71,8 +71,11 @@ var catalogIndex = sync.OnceValue(func() *index {
 })
 
 // precedence lets a harmless message or a warning claim its line, which often quotes the words of a real error.
-func precedence(kind errorcatalog.Kind) int {
-	return slices.Index([]errorcatalog.Kind{errorcatalog.Harmless, errorcatalog.Warning, errorcatalog.Error, errorcatalog.Vague, errorcatalog.Unknown}, kind)
+func precedence(s *errorcatalog.Signature) int {
+	if s.Outranks {
+		return -1
+	}
+	return slices.Index([]errorcatalog.Kind{errorcatalog.Harmless, errorcatalog.Warning, errorcatalog.Error, errorcatalog.Vague, errorcatalog.Unknown}, s.Kind)
 }
 
 // newPhrase takes the first part for the anchor.
