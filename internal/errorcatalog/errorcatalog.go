@@ -45,6 +45,8 @@ type Signature struct {
 // Cause is one reason for an error. Rule is empty for one that no rule checks.
 type Cause struct {
 	Rule, Summary, Next string
+	// Subjects, if set, are those of the findings of Rule that confirm it.
+	Subjects []string
 	// Transient marks a state that may have changed since the error, so that no check rules it out.
 	Transient bool
 }

@@ -35,7 +35,7 @@ func (w weigher) weigh(e seen, into *verdicts) {
 	for _, name := range e.row.Causes {
 		cause, found := w.listed(name, e), false
 		for _, f := range w.report.Findings {
-			if !w.confirms(f, cause, e) {
+			if about := errorcatalog.Load().Cause[name].Subjects; !w.confirms(f, cause, e) || about != nil && !slices.Contains(about, f.Subject) {
 				continue
 			}
 			found = true
@@ -58,7 +58,7 @@ func (w weigher) weigh(e seen, into *verdicts) {
 // predicting returns the findings of the import faults, and of the builds, that end in the very message that was seen.
 func (w weigher) predicting(e seen) []finding.Finding {
 	found := slices.DeleteFunc(slices.Clone(w.report.Findings), func(f finding.Finding) bool {
-		return f.Rule != "toolkit-build" || f.Severity != finding.Error || f.Symptom == "" || !strings.Contains(e.Text, f.Symptom)
+		return f.Rule != "toolkit-build" && f.Rule != "bad-variable" || f.Severity != finding.Error || f.Symptom == "" || !strings.Contains(e.Text, f.Symptom)
 	})
 	for _, fault := range w.stack.Env.ImportFaults {
 		line, _, _ := strings.Cut(fault.Error, "\n")

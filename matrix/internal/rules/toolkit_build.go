@@ -24,7 +24,6 @@ var toolkitBuild = &Rule{
 	Idle:     "there is no framework or GPU for nvcc to build for",
 	Run: func(p *Pass) {
 		nvcc := p.NVCC()
-		p.judgeTargetGrammar()
 		p.judgeTargets(nvcc)
 		switch {
 		case nvcc == nil && p.requires(RequireNVCC):
