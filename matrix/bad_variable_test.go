@@ -16,6 +16,9 @@ const bothFrameworks = "torch==2.11.0+cu130 jax==0.11.2 jaxlib==0.11.2 jax-cuda1
 func withVariables(t *testing.T, m *matrix.Matrix, packages, variables string, job *env.Job) (env.Environment, matrix.Options) {
 	t.Helper()
 	e, options := installedScenario(t, m, packages+" gpu:H100 driver:580.95.05 require:gpu", job)
+	for i := range e.Packages {
+		e.Packages[i].Complete = true
+	}
 	e.Machine, e.Variables = &env.Machine{Hardware: true}, map[string]string{}
 	for pair := range strings.SplitSeq(variables, "|") {
 		name, value, _ := strings.Cut(pair, "=")

@@ -83,7 +83,7 @@ func TestWhatALackStops(t *testing.T) {
 }
 
 func TestExtensionTargets(t *testing.T) {
-	const stops, refused = "e:toolkit-build", "e:toolkit-build"
+	const stops, refused = "e:toolkit-build", "e:bad-variable"
 	toolchain := env.Toolchain{
 		Targets:     strings.Fields("3.5 8.0 8.6 9.0 9.0a 10.0"),
 		TargetNames: []env.TargetName{{Name: "Ampere", Targets: "8.0;8.6+PTX"}},

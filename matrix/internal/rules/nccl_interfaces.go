@@ -32,17 +32,22 @@ func (p *Pass) judgeNetworks() {
 // stakeInBackend returns the severity of a fault that stops a backend from starting, or "" where the job has none of it.
 func (p *Pass) stakeInBackend(backend string) finding.Severity {
 	groups, onGPU, torch := p.does(env.ProcessGroup), p.does(env.UsesGPU), p.Package(torchName)
+	launch := p.launch()
+	several := p.localRanks() > 1 || launch.Nodes > 1
+	if _, must := p.ranksUseNCCL(launch); must && several && backend == "nccl" {
+		return finding.Error
+	}
 	var severity finding.Severity
 	for _, group := range groups {
 		switch byDefault := group.Value == "default"; {
 		case group.Sure && (group.Value == backend || byDefault && backend == "nccl" && len(onGPU) > 0 && onGPU[0].Sure):
 			return finding.Error
 		case byDefault && backend == "gloo" && torch != nil && isAtLeast(torch, grammars().Network.DefaultWithoutGloo):
-		case group.Value == backend, byDefault && (group.Sure || p.mayHaveRanks()), group.Value == "":
+		case group.Value == backend, byDefault && (group.Sure || several || launch.Launcher != ""), group.Value == "":
 			severity = finding.Warning
 		}
 	}
-	if job := p.FollowedJob(); len(groups) == 0 && len(p.Frameworks()) > 0 && (job == nil || backend == "nccl" && p.mayHaveRanks()) {
+	if job := p.FollowedJob(); len(groups) == 0 && len(p.Frameworks()) > 0 && (job == nil || launch.Launcher == vllmLauncher || backend == "nccl" && several && len(job.Gaps) > 0) {
 		return finding.Warning
 	}
 	return severity
