@@ -16,9 +16,6 @@ const bothFrameworks = "torch==2.11.0+cu130 jax==0.11.2 jaxlib==0.11.2 jax-cuda1
 func withVariables(t *testing.T, m *matrix.Matrix, packages, variables string, job *env.Job) (env.Environment, matrix.Options) {
 	t.Helper()
 	e, options := installedScenario(t, m, packages+" gpu:H100 driver:580.95.05 require:gpu", job)
-	for i := range e.Packages {
-		e.Packages[i].Complete = true
-	}
 	e.Machine, e.Variables = &env.Machine{Hardware: true}, map[string]string{}
 	for pair := range strings.SplitSeq(variables, "|") {
 		name, value, _ := strings.Cut(pair, "=")
@@ -108,7 +105,7 @@ func TestAJobMayChooseTheCPU(t *testing.T) {
 
 func TestJAXNeedsItsWholePlugin(t *testing.T) {
 	m := loaded(t)
-	const base = "torch==2.11.0+cu130 jax==0.11.2 jaxlib==0.11.2 "
+	const base = "numpy==2.3.0 torch==2.11.0+cu130 jax==0.11.2 jaxlib==0.11.2 "
 	for packages, want := range map[string]string{
 		base: "e:cpu-build", base + "jax-cuda13-pjrt==0.11.2": "e:cpu-build", base + "jax-cuda13-plugin==0.11.2": "e:cpu-build",
 		base + "jax-cuda13-plugin==0.11.1 jax-cuda13-pjrt==0.11.1": "e:package-pair", bothFrameworks: "",

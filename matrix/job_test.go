@@ -149,7 +149,7 @@ func TestSeverityWithAJob(t *testing.T) {
 		"no framework reached":    {vision, using("six"), nil, "fail e:package-pair"},
 		"a second framework":      {oldTF, using("torch"), nil, "warn w:gpu-cuda"},
 		"used as the main one":    {oldTF, using("tensorflow-gpu"), nil, "fail e:gpu-cuda"},
-		"the main one is unused":  {"gpu:A100 torch==1.7.1+cu101 jax==0.4.30 jaxlib==0.4.30 jax-cuda12-plugin==0.4.30", using("jax"), nil, "warn w:gpu-cuda"},
+		"the main one is unused":  {"gpu:A100 torch==1.7.1+cu101 jax==0.4.30 jaxlib==0.4.30 jax-cuda12-plugin==0.4.30 jax-cuda12-pjrt==0.4.30", using("jax"), nil, "warn w:gpu-cuda"},
 		"it may be used":          {"gpu:A100 torch==1.7.1+cu101 tensorflow-gpu==1.15.0", maybe, nil, "fail e:gpu-cuda e:gpu-cuda"},
 		"a CPU build is used":     {torch + "tensorflow-cpu==2.16.1", using("tensorflow-cpu"), nil, "fail e:cpu-build"},
 		"the root cause is kept":  {vision, using("torchvision"), []importFault{inside("torchvision", "")}, "fail e:package-pair"},

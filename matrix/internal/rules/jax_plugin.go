@@ -35,7 +35,7 @@ func (p *Pass) stakeInJAXOnGPU(jaxlib *resolve.Package) finding.Severity {
 // judgeJAXPlugin finds a CUDA plugin of which a half, or a half's code, is not installed.
 func (p *Pass) judgeJAXPlugin(jaxlib *resolve.Package) {
 	plugin, backend := p.Package("jax-plugin"), p.Package("jax-pjrt")
-	if !jaxlib.Fact.Complete || jaxlib.Fact.Path == "" || jaxlib.IsConda() || jaxlib.Fact.Local != "" || len(p.GPUs()) == 0 && !p.requires(RequireGPU) {
+	if jaxlib.Fact.Path == "" || jaxlib.IsConda() || jaxlib.Fact.Local != "" || len(p.GPUs()) == 0 && !p.requires(RequireGPU) {
 		return
 	}
 	f := finding.Finding{Subject: jaxlibName, GPUs: gpuNames(p.GPUs()), Symptom: "Jax plugin configuration error, and the job runs on the CPU"}
