@@ -115,7 +115,7 @@ func (p *Pass) refuse(reader *resolve.Package, r refusal) {
 	f.Severity, f.Symptom = severity, r.symptom
 	f.Message = fmt.Sprintf("%s refuses %s: %s", who, r.variable, r.why)
 	// A pasted value may have been cut short.
-	if pasted := p.Env.Machine == nil && p.Env.Job == nil; severity == finding.Error && (r.doubt || pasted) {
+	if pasted := p.Env.Machine == nil && p.Env.Job == nil && (reader == nil || reader.Fact.Path == ""); severity == finding.Error && (r.doubt || pasted) {
 		f.Severity, f.Message = finding.Warning, fmt.Sprintf("%s may refuse %s: %s", who, r.variable, r.why)
 	} else if severity == finding.Note {
 		f.Message += "; the job does not use " + reader.Spec.Name
@@ -123,7 +123,8 @@ func (p *Pass) refuse(reader *resolve.Package, r refusal) {
 	if f.Fix = fmt.Sprintf("%s, or:\n$ unset %s", r.fix, r.variable); p.jobSets(r.variable) {
 		f.Fix = r.fix + ", where the job's Python sets it."
 	}
-	p.report(f)
+	// Another release might only leave the value unjudged, so none is searched for.
+	p.reportAbout(Finding{Finding: f, Cure: &Cure{Advice: f.Fix}})
 }
 
 // aboutVariable starts a finding about a variable that is set.

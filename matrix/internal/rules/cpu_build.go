@@ -80,12 +80,13 @@ func (p *Pass) judgeCPUBuild(pkg *resolve.Package) {
 	users := p.Select(func(other *resolve.Package) bool {
 		return other.Spec.Role == tables.Framework && !other.Spec.Auxiliary && other.ForCUDA() && !p.Prefers(pkg, other)
 	})
-	if pkg.Spec.Name == jaxlibName && pkg.Vendor == "" && p.Uses(jaxlibName) && f.Severity == finding.Error {
+	switch {
+	case pkg.Spec.Name == jaxlibName && pkg.Vendor == "" && p.Uses(jaxlibName) && f.Severity == finding.Error:
 		f.Severity = p.stakeInJAXOnGPU(pkg)
-	} else if len(users) > 0 && !meant {
+	case len(users) > 0 && !meant:
 		f.Severity = finding.Note
 		f.Message += "; " + users[0].Label() + " can"
-	} else if p.MainFramework(pkg) != nil && !meant {
+	case p.MainFramework(pkg) != nil && !meant:
 		f.Severity = finding.Note
 	}
 	p.report(f)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"envcheck/internal/version"
 	"envcheck/matrix/finding"
 	"envcheck/matrix/internal/resolve"
 	"envcheck/probe/env"
@@ -56,8 +55,9 @@ func (p *Pass) judgeJAXPlugin(jaxlib *resolve.Package) {
 	}
 	f.Severity, f.Evidence = p.stakeInJAXOnGPU(jaxlib), append(f.Evidence, packageFact(jaxlib.Build))
 	f.Message = fmt.Sprintf("%s cannot use the GPU without %s, which is missing in whole or in part", jaxlib.Label(), name)
-	if f.Fix = "Install " + name + " of the same release as jaxlib."; isPlainName(strings.ReplaceAll(name, "-", "_")) && !jaxlib.Custom && version.IsNumber(jaxlib.Version) {
-		f.Fix = fmt.Sprintf("$ pip install --force-reinstall --no-deps %s==%s", name, jaxlib.Version)
+	cure := Cure{Reinstall: []string{name}}
+	if p.Installed(name) == nil {
+		cure = Cure{Install: []Wanted{{name, "==" + jaxlib.Version}}}
 	}
-	p.report(f)
+	p.reportAbout(Finding{Finding: f, Cure: &cure})
 }

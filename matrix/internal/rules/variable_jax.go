@@ -106,7 +106,8 @@ func (p *Pass) judgeXLAFlags(jaxlib *resolve.Package) {
 			r.why, r.fix, r.symptom = "this release has no flag "+flag.Name, "Take that flag out", unknown
 		case !flag.Quoted && (strings.Contains(flag.Value, ",--xla_") || strings.Contains(flag.Value, ";--xla_")):
 			r.why, r.fix, r.symptom = "the value of "+flag.Name+" runs into the next flag", "Put a space between flags", "Flag parsing failed, and an abort"
-			r.doubt = strings.Contains(flag.Value[:strings.Index(flag.Value, "--xla_")], "/") // a path may hold anything
+			own, _, _ := strings.Cut(flag.Value, "--xla_")
+			r.doubt = strings.Contains(own, "/") // a path may hold anything
 		default:
 			continue
 		}
