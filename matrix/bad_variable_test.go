@@ -190,7 +190,7 @@ func TestAVariableIsNotCuredByAnotherRelease(t *testing.T) {
 	m := loaded(t)
 	e, options := withVariables(t, m, "torch==2.11.0+cu130", "PYTORCH_ALLOC_CONF=foo:1", using("torch"))
 	report, err := m.Check(e, options)
-	if err != nil || len(report.Findings) != 1 || !strings.HasSuffix(report.Findings[0].Fix, "$ unset PYTORCH_ALLOC_CONF") {
+	if err != nil || len(report.Findings) != 1 || !strings.HasSuffix(report.Findings[0].Fix, "or unset PYTORCH_ALLOC_CONF.") {
 		t.Errorf("%+v, %v", report.Findings, err)
 	}
 }

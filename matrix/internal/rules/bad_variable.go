@@ -120,7 +120,7 @@ func (p *Pass) refuse(reader *resolve.Package, r refusal) {
 	} else if severity == finding.Note {
 		f.Message += "; the job does not use " + reader.Spec.Name
 	}
-	if f.Fix = fmt.Sprintf("%s, or:\n$ unset %s", r.fix, r.variable); p.jobSets(r.variable) {
+	if f.Fix = fmt.Sprintf("%s, or unset %s.", r.fix, r.variable); p.jobSets(r.variable) {
 		f.Fix = r.fix + ", where the job's Python sets it."
 	}
 	// Another release might only leave the value unjudged, so none is searched for.
