@@ -115,6 +115,9 @@ func TestJAXNeedsItsWholePlugin(t *testing.T) {
 		e.Job = using("torch")
 		expectOutcome(t, m, e, options, "")
 	}
+	// In a venv, the matrix may not know what a release is built for.
+	e, options := withVariables(t, m, "numpy==2.3.0 jax==9.0.0 jaxlib==9.0.0", "", using("jax"))
+	expectOutcome(t, m, e, options, "e:cpu-build")
 	for want, damage := range map[string]func([]env.Package){
 		"e:cpu-build":    func(p []env.Package) { p[4].Lacks = "jax_plugins/xla_cuda13/xla_cuda_plugin.so" },
 		"e:bad-variable": func(p []env.Package) { p[2].UnknownFlags = []string{"--xla_gone"} },

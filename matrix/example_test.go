@@ -32,7 +32,7 @@ func Example() {
 	}
 	report.WriteLine(os.Stdout, result) // report.Write prints all of it
 	// Output:
-	// envcheck: PASS: 9 checks passed, 14 not run.
+	// envcheck: PASS: 9 checks passed, 24 not run.
 }
 
 func ExampleMatrix_Check() {

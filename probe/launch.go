@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"slices"
 
 	"envcheck/internal/version"
@@ -54,7 +55,7 @@ func launchByVariables(h *host.Host, inPython map[string]*string) *env.Launch {
 	}
 	var launch env.Launch
 	// Under torchrun the listener is the launcher's own.
-	if get("RANK") == "0" && get("TORCHELASTIC_RUN_ID") == "" {
+	if rank := cmp.Or(get("RANK"), get("SLURM_PROCID"), "0"); rank == "0" && get("TORCHELASTIC_RUN_ID") == "" {
 		if launch.Port = cmdline.ReadPort("MASTER_PORT", get("MASTER_PORT")); launch.Port != nil {
 			launch.Port.ByRank = true
 		}

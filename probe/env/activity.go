@@ -18,7 +18,7 @@ type ActivityKind string
 const (
 	// ProcessGroup is joining one. Value is its backend: "nccl", "gloo", or "default" where the framework chooses.
 	ProcessGroup ActivityKind = "process-group"
-	// UsesGPU is giving work to a GPU through torch. Value is a device's number, "rank" where each process takes the
+	// UsesGPU is giving work to a GPU. Value is a device's number, "rank" where each process takes the
 	// device of its local rank, or "any".
 	UsesGPU ActivityKind = "uses-gpu"
 	// LoaderWorkers is loading data in other processes. Value is how many, and is not 0.

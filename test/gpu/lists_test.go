@@ -21,9 +21,9 @@ const listFolder = "testdata/stagings"
 
 // onlyWarned has the stagings that fail although the facts cannot prove it. The rule must still warn.
 var onlyWarned = map[string]struct{ rule, why string }{
-	"address-space-8g": {"process-limit", "how much address space CUDA reserves depends on the driver and the GPU"},
-	"shm-64m-loader":   {"shared-memory", "what the workers need depends on the size of a batch"},
-	"shm-1m-workers":   {"shared-memory", "what the workers need depends on the size of a batch"},
+	"script-port-taken": {"nccl-network", "with no launcher, the ranks may meet elsewhere than on MASTER_PORT"},
+	"shm-64m-loader":    {"shared-memory", "what the workers need depends on the size of a batch"},
+	"shm-1m-workers":    {"shared-memory", "what the workers need depends on the size of a batch"},
 }
 
 // row is a line that the harness prints.

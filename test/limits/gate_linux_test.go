@@ -107,8 +107,8 @@ func TestLittleAddressSpace(t *testing.T) {
 	const below = `ulimit -v 300000; "$0" `
 	noRoom := []string{"no room under ulimit -v 300000", "needs 1000000"}
 	for _, c := range []outcome{
-		{`ulimit -v 8000000; "$0" run --python py -- ./job`, 7, true, []string{"PASS"}},
-		{`ulimit -v 1000000 -s 500000; GOMAXPROCS=128 "$0" run --python py -- ./job`, 7, true, []string{"PASS"}},
+		{`ulimit -v 8000000; "$0" run --python py -- ./job`, 7, true, []string{"WARN"}},
+		{`ulimit -v 1000000 -s 500000; GOMAXPROCS=128 "$0" run --python py -- ./job`, 7, true, []string{"WARN"}},
 		{below + "--python py", 2, false, noRoom},
 		{below + "run --python py -- ./job a", 7, true, append(noRoom, started+" a")},
 		{below + "run -v ./job -- unknown", 7, true, append(noRoom, started+" -- unknown")},

@@ -19,7 +19,7 @@ var cpuBuild = &Rule{
 			p.Checked = p.Checked || pkg.CUDA != "" || pkg.Vendor != ""
 			if pkg.CUDA == env.CPU || pkg.Vendor != "" {
 				p.judgeCPUBuild(pkg)
-			} else if pkg.CUDA == "" {
+			} else if pkg.CUDA == "" && !p.lacksJAXPlugin(pkg) {
 				p.skip("the input does not say what %s is built for", pkg.Label())
 			} else if pkg.Spec.Name == jaxlibName {
 				p.judgeJAXPlugin(pkg)

@@ -45,7 +45,7 @@ type supply struct {
 
 func (p *Pass) supplyHere() supply {
 	const variable = "CUDA_VISIBLE_DEVICES"
-	l, job, all := p.launch(), p.Env.Job, len(p.AllGPUs)
+	l, job, all := p.launch(), p.Env.Job, len(p.AllGPUs)+len(p.outOfReach().Lost)
 	s := supply{count: p.countedGPUs(), more: "give the job more GPUs", evidence: fact(p.AllGPUs[0].Origin, "this node offers %s", counted(all, "GPU"))}
 	switch {
 	case len(l.Devices) > 0 && !slices.Contains(job.Sets, variable) && l.Ranks > 0:
@@ -72,7 +72,7 @@ func (p *Pass) reportCount(severity finding.Severity, message, symptom, fix stri
 
 // refusesDevice reports a launcher that is told to pick a GPU which is not there, and checks that itself.
 func (p *Pass) refusesDevice(l env.Launch) bool {
-	all := len(p.AllGPUs)
+	all := len(p.AllGPUs) + len(p.outOfReach().Lost)
 	if !l.Insists || len(l.Devices) == 0 || slices.Max(l.Devices) < all {
 		return false
 	}

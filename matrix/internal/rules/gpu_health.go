@@ -53,7 +53,11 @@ var gpuHealth = &Rule{
 		p.judgeLostGPUs()
 		asked := slices.DeleteFunc(p.GPUs(), func(gpu resolve.GPU) bool { return gpu.Health == nil })
 		p.Checked = p.Checked || len(asked) > 0
-		noneLeft := !slices.ContainsFunc(p.GPUs(), func(gpu resolve.GPU) bool {
+		usable := p.GPUs()
+		if job := p.Env.Job; job != nil && (slices.Contains(job.Unsettled, "CUDA_VISIBLE_DEVICES") || len(p.launch().Devices) > 0) {
+			usable = p.AllGPUs // the job chooses anew
+		}
+		noneLeft := !slices.ContainsFunc(usable, func(gpu resolve.GPU) bool {
 			return gpu.Health == nil || !slices.ContainsFunc(ailments, func(a ailment) bool { return a.stops && a.has(*gpu.Health) })
 		})
 		for _, a := range ailments {
@@ -71,7 +75,9 @@ func (p *Pass) reportAilment(a ailment, ill []resolve.GPU, noneLeft bool) {
 		numbers = append(numbers, strconv.Itoa(gpu.Index))
 		f.Evidence = append(f.Evidence, fact(gpu.Origin, "GPU %d, %s: %s", gpu.Index, gpu.Label(), resolve.DescribeHealth(*gpu.Health)))
 		// Ranks that start side by side each see the GPUs that the others have just taken.
-		if use := p.useOf(gpu.Index); a.stops && (noneLeft || use == named || use == likely && !gpu.Health.Taken) {
+		// A command that was not followed may wait for its turn.
+		mayWait := gpu.Health.Taken && p.Env.Job != nil && p.FollowedJob() == nil
+		if use := p.useOf(gpu.Index); a.stops && !mayWait && (noneLeft || use == named || use == likely && !gpu.Health.Taken) {
 			f.Severity = finding.Error
 		}
 	}
@@ -119,9 +125,14 @@ const (
 
 func (p *Pass) useOf(index int) use {
 	uses, ordinal := p.does(env.UsesGPU), p.ordinalOf(index)
-	if job := p.Env.Job; job != nil && slices.Contains(job.Unsettled, "CUDA_VISIBLE_DEVICES") {
+	switch job, l := p.Env.Job, p.launch(); {
+	case job != nil && slices.Contains(job.Unsettled, "CUDA_VISIBLE_DEVICES"), len(l.Devices) > 0 && !slices.Contains(l.Devices, index):
 		return unlikely
-	} else if len(uses) == 0 || ordinal < 0 {
+	case len(uses) == 0 && l.Ranks > 0 && !l.EveryGPU && ordinal >= l.Ranks && len(l.Devices) == 0:
+		return unlikely
+	case len(uses) == 0 && ordinal > 0 && l.Launcher == "" && p.FollowedJob() != nil && !p.Reaches(jaxlibName):
+		return unlikely // JAX alone starts every GPU unasked
+	case len(uses) == 0 || ordinal < 0:
 		return likely
 	}
 	launch := p.Env.Job.Launch

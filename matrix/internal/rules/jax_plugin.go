@@ -31,7 +31,15 @@ func (p *Pass) stakeInJAXOnGPU(jaxlib *resolve.Package) finding.Severity {
 	}
 }
 
-// judgeJAXPlugin finds a CUDA plugin of which a half, or a half's code, is not installed.
+// lacksJAXPlugin reports whether an installed wheel of jaxlib that the job uses has no plugin. One with CUDA inside has a local version.
+func (p *Pass) lacksJAXPlugin(pkg *resolve.Package) bool {
+	return pkg.Spec.Name == jaxlibName && pkg.Fact.Path != "" && p.Reaches(jaxlibName) && !pkg.IsConda() && !pkg.Custom && pkg.Fact.Local == "" &&
+		!slices.ContainsFunc(p.Env.Packages, func(other env.Package) bool {
+			return strings.HasSuffix(other.Name, "-pjrt") || strings.HasPrefix(other.Name, "jax-") && strings.HasSuffix(other.Name, "-plugin")
+		})
+}
+
+// judgeJAXPlugin finds a CUDA plugin that is not installed, or of which a half or a half's code is not.
 func (p *Pass) judgeJAXPlugin(jaxlib *resolve.Package) {
 	plugin, backend := p.Package("jax-plugin"), p.Package("jax-pjrt")
 	if jaxlib.Fact.Path == "" || jaxlib.IsConda() || jaxlib.Fact.Local != "" || len(p.GPUs()) == 0 && !p.requires(RequireGPU) {
@@ -40,6 +48,12 @@ func (p *Pass) judgeJAXPlugin(jaxlib *resolve.Package) {
 	f := finding.Finding{Subject: jaxlibName, GPUs: gpuNames(p.GPUs()), Symptom: "Jax plugin configuration error, and the job runs on the CPU"}
 	var name string
 	switch _, unchecked := p.Env.Variables["JAX_SKIP_CUDA_CONSTRAINTS_CHECK"]; {
+	case p.lacksJAXPlugin(jaxlib):
+		f.Severity, f.Evidence = p.stakeInJAXOnGPU(jaxlib), []finding.Evidence{packageFact(jaxlib.Build)}
+		f.Message, f.Symptom = jaxlib.Label()+" has no CUDA plugin, and so runs on the CPU", "a CUDA-enabled jaxlib is not installed. Falling back to cpu."
+		f.Fix = "Install jax with the extra for your CUDA, as in jax[cuda12] or jax[cuda13], at the same release."
+		p.report(f)
+		return
 	case backend != nil && backend.Fact.Lacks != "":
 		name, f.Evidence = backend.Fact.Name, []finding.Evidence{fact(backend.Fact.Origin, "%s lacks %s", backend.Label(), backend.Fact.Lacks)}
 	case backend == nil && plugin != nil:

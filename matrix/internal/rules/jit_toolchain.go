@@ -18,7 +18,7 @@ const (
 
 var jitToolchain = &Rule{
 	ID:   "jit-toolchain",
-	Doc:  "a job that compiles as it runs lacks triton, a compiler, Python.h or a usable cache",
+	Doc:  "a job that compiles as it runs lacks triton, a compiler, ninja, Python.h, libcuda or a usable cache",
 	Idle: "no job was given whose own source compiles as it runs",
 	Run: func(p *Pass) {
 		p.Checked = p.Env.Job != nil && p.Env.Job.Toolchain != nil

@@ -48,14 +48,14 @@ func (p *Pass) checkAddressSpace(limitKiB int64) {
 	tooLittleFor := func(pkg *resolve.Package) bool {
 		name := pkg.Spec.Name
 		isTheJob := p.Reaches(name) || job == nil && p.MainFramework(pkg) == nil
-		return isTheJob && gpus[0].Capability == needs.Capability && limitKiB <= needs.Fails[name]*kibPerGiB
+		return isTheJob && limitKiB <= needs.Fails[name]*kibPerGiB
 	}
-	// Jetson and WSL have drivers of their own, which were not measured.
-	otherDriver := gpus[0].Architecture != nil && gpus[0].Architecture.Tegra || p.Env.Platform != nil && p.Env.Platform.WSL
+	// WSL has a driver of its own, which was not measured.
+	otherDriver := p.Env.Platform != nil && p.Env.Platform.WSL
 	switch {
 	case len(frameworks) == 0 && job != nil && len(job.Gaps) == 0:
 		return
-	case len(frameworks) > 0 && !otherDriver && (limitKiB <= needs.DriverFails*kibPerGiB || slices.ContainsFunc(frameworks, tooLittleFor)):
+	case len(frameworks) > 0 && !otherDriver && gpus[0].Capability == needs.Capability && (limitKiB <= needs.DriverFails*kibPerGiB || slices.ContainsFunc(frameworks, tooLittleFor)):
 		f.Severity, f.Message = finding.Error, fmt.Sprintf("the address space is limited to %s, too little for CUDA to start", sizeOfKiB(limitKiB))
 	}
 	p.report(f)

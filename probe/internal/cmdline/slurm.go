@@ -79,7 +79,7 @@ func (o slurmOptions) tasksPerNode() int {
 	return 0
 }
 
-// gpus returns the most GPUs that every node is sure to get, and the option that says so. 0 is not known.
+// gpus returns the most GPUs that a node can get, and the option that says so. 0 is not known.
 func (o slurmOptions) gpus() (int, string) {
 	switch {
 	case o.has("--exclusive"), o.has("hetjob"): // the first is given all of a node's GPUs
@@ -88,7 +88,7 @@ func (o slurmOptions) gpus() (int, string) {
 	case o.has("--gpus-per-node"):
 		return sumGPUs(o["--gpus-per-node"], false), "--gpus-per-node"
 	case o.has("--gpus"):
-		return sumGPUs(o["--gpus"], false) / max(Count(o["--nodes"]), 1), "--gpus"
+		return max(sumGPUs(o["--gpus"], false)-max(Count(o["--nodes"]), 1)+1, 0), "--gpus" // the other nodes may get one each
 	case o.has("--gpus-per-task"):
 		tasks := o.tasksPerNode()
 		if !o.has("--ntasks") && !o.has("--ntasks-per-node") {
@@ -112,6 +112,7 @@ func ReadBatch(name, script string, words []string, read func(path string) (stri
 		return nil
 	}
 	r := batchReader{options: o, read: read, batch: env.Batch{GPUs: gpus, Request: option + "=" + o[option]}}
+	r.cluster = o.has("--nodes") && Count(o["--nodes"]) != 1
 	start := Command{Args: []string{name, Unknown}, Vars: map[string]string{}}
 	start.Unsettled = regexp.MustCompile(`SLURM_\w+`).FindAllString(script, MaxCount)
 	if nodes := Count(o["--nodes"]); nodes > 0 {
@@ -131,7 +132,7 @@ type batchReader struct {
 	options slurmOptions
 	read    func(path string) (string, error)
 	batch   env.Batch
-	// cluster is set once the script has started Ray.
+	// cluster is set where a server may span nodes: the script asks for several, or has started Ray.
 	cluster bool
 }
 

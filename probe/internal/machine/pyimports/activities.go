@@ -19,6 +19,8 @@ var calls = dataset.Lazy[struct {
 	GivesRank        dataset.Words `toml:"gives_rank"`
 	NamesDevice      dataset.Words `toml:"names_device"`
 	SetsDevice       dataset.Words `toml:"sets_device"`
+	CountsDevices    dataset.Words `toml:"counts_devices"`
+	GPUWords         dataset.Words `toml:"gpu_words"`
 	LoadsData        dataset.Words `toml:"loads_data"`
 	Compiles         dataset.Words
 	DefinesKernel    dataset.Words `toml:"defines_kernel"`
@@ -138,6 +140,11 @@ func (r *reader) observe(callee *pysyntax.Node, a arguments) value {
 		named := cmp.Or(deviceOf(a.at(1, "index", nil), true), deviceOf(a.get(0), true))
 		r.note(env.UsesGPU, string(named), false)
 		return named
+	case c.CountsDevices.Has(name):
+		accelerator, _ := a.named("accelerator", nil).(string)
+		if count, ok := a.named("devices", nil).(int); ok && count > 0 && c.GPUWords.Has(accelerator) {
+			r.note(env.UsesGPU, strconv.Itoa(count-1), true)
+		}
 	case c.GivesRank.Has(name):
 		return localRank{}
 	case c.JoinsGroup.Has(name):
@@ -149,7 +156,7 @@ func (r *reader) observe(callee *pysyntax.Node, a arguments) value {
 	case c.Builds.Has(name):
 		r.note(env.BuildsExtension, r.languageOf(a.at(1, "sources", nil), a), true)
 	case c.BuildsInline.Has(name):
-		r.note(env.BuildsExtension, map[bool]string{true: "c++", false: "cuda"}[a.at(2, "cuda_sources", none{}) == none{} && a.at(9, "with_cuda", nil) != true], !a.vague)
+		r.note(env.BuildsExtension, map[bool]string{true: "c++", false: "cuda"}[a.at(2, "cuda_sources", none{}) == none{} && a.named("with_cuda", nil) != true], !a.vague)
 	case c.ConfiguresJAX.Has(name) && c.PlatformSettings.Has(first):
 		platforms, _ := a.text(1)
 		r.note(env.ChoosesPlatform, platforms, true)
@@ -167,12 +174,12 @@ func backendOf(text string) string {
 }
 
 func (r *reader) observeCompile(a arguments) value {
-	backend, _ := a.at(9, "backend", "").(string)
-	if calls().PlainBackends.Has(backend) || a.at(9, "disable", false) == true {
+	backend, _ := a.named("backend", "").(string)
+	if calls().PlainBackends.Has(backend) || a.named("disable", false) == true {
 		return nil
 	}
 	noted := r.note(env.CompilesKernels, "torch.compile", false)
-	noted.Sure = !r.inDoubt() && a.at(9, "disable", false) == false && !a.vague && (backend == "inductor" || a.at(9, "backend", "") == "")
+	noted.Sure = !r.inDoubt() && a.named("disable", false) == false && !a.vague && (backend == "inductor" || a.named("backend", "") == "")
 	return &compiledCode{noted, len(a.list) > 0}
 }
 
@@ -183,7 +190,7 @@ func (r *reader) languageOf(sources value, a arguments) string {
 	}
 	for _, file := range files {
 		text, whole := r.describe(file)
-		if exact = exact && whole; strings.HasSuffix(text, ".cu") || a.at(9, "with_cuda", nil) == true {
+		if exact = exact && whole; strings.HasSuffix(text, ".cu") || a.named("with_cuda", nil) == true {
 			return "cuda"
 		}
 	}

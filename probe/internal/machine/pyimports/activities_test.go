@@ -10,7 +10,7 @@ import (
 	"envcheck/probe/internal/host/hosttest"
 )
 
-var frameworks = hosttest.Files{site + "torch.so": "", site + "triton.so": "", site + "jax.so": ""}
+var frameworks = hosttest.Files{site + "torch.so": "", site + "triton.so": "", site + "jax.so": "", site + "cupy.so": "", site + "lightning.so": ""}
 
 // In what is wanted, ! marks what is sure.
 func TestActivities(t *testing.T) {
@@ -18,6 +18,8 @@ func TestActivities(t *testing.T) {
 		"from torch import distributed as D\ntorch.cuda.set_device(int(os.environ['LOCAL_RANK']))\nD.init_process_group('nccl')": "uses-gpu=rank! process-group=nccl!",
 		"torch.cuda.set_device(int(os.environ['LOCAL_RANK']) % torch.cuda.device_count())":                                       "uses-gpu=any!",
 		"def main(): torch.distributed.init_process_group(backend='gloo')\nif __name__ == '__main__': main()":                    "process-group=gloo!",
+		"import cupy as cp\nwith cp.cuda.Device(1): pass":                                                                        "uses-gpu=1!",
+		"import lightning as L\nL.Trainer(accelerator='gpu', devices=4)":                                                         "uses-gpu=3!",
 		"def never(): torch.distributed.init_process_group()":                                                                    "process-group=default",
 		"d = torch.device('cuda', 1)\ntorch.ones(1).to(d)":                                                                       "uses-gpu=1!",
 		"torch.ones(1, device=f'cuda:{os.getenv(\"LOCAL_RANK\", 0)}')":                                                           "uses-gpu=rank!",

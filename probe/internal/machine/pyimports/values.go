@@ -149,6 +149,10 @@ func (a arguments) at(i int, name string, otherwise value) value {
 	return otherwise
 }
 
+func (a arguments) named(name string, otherwise value) value {
+	return a.at(len(a.list), name, otherwise)
+}
+
 func (a arguments) get(i int) value { return a.at(i, "", nil) }
 
 func (a arguments) text(i int) (string, bool) { return asText(a.get(i)) }

@@ -146,7 +146,7 @@ func TestFrameworksRunBehindTheFenceToo(t *testing.T) {
 		}
 	}
 	test.Host.Vars["FAULT"], test.Starting = "", func(string) {}
-	if got := describe(test.Run(t.Context(), []env.Package{{Name: "torch"}})); got != "gpu0; gpu1; gpu2" {
+	if got := describe(test.Run(t.Context(), []env.Package{{Name: "torch"}})); got != "gpu0; gpu1; gpu2; all-reduce" {
 		t.Errorf("got %s", got)
 	}
 }

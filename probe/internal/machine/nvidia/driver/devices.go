@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"runtime"
@@ -62,10 +63,7 @@ func (s *system) onProprietaryModule() []env.PCIDevice {
 
 // allowForMPS frees the GPUs in exclusive mode where a job would reach an MPS daemon, whose server is what holds them.
 func (s *system) allowForMPS(gpus []env.GPU) {
-	pipes, set := s.h.Vars["CUDA_MPS_PIPE_DIRECTORY"]
-	if !set {
-		pipes = "/tmp/nvidia-mps"
-	}
+	pipes := cmp.Or(s.h.Vars["CUDA_MPS_PIPE_DIRECTORY"], "/tmp/nvidia-mps")
 	for _, gpu := range gpus {
 		if gpu.Health != nil && gpu.Health.Taken && anyExists(s.h, s.h.Abs(path.Join(pipes, "control"))) {
 			gpu.Health.Taken = false
