@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"envcheck/cmd/envcheck/internal/room"
 	"envcheck/matrix/finding"
 	"envcheck/probe"
 	"envcheck/report"
@@ -90,6 +91,7 @@ func (g *gate) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return exitWith(exitRefused, err)
 	}
+	room.Settle(args)
 	if job.Program == "" { // the command was not read in time; from here on, any wait is the job's own
 		if job.Program, err = exec.LookPath(args[0]); errors.Is(err, exec.ErrNotFound) {
 			return exitWith(exitNotFound, err)
@@ -154,11 +156,13 @@ func (g *gate) wantsReport(result finding.Report) bool {
 
 // writeReport returns exitRefused if the job must not start.
 func (g *gate) writeReport(result finding.Report) error {
-	_ = report.Write(os.Stderr, result, g.output.optionsFor(os.Stderr)) // there is nowhere else to say that this failed
+	var refusal error
 	if g.policy.failOn.fails(result) {
-		return exitRefused
+		refusal = exitRefused
+		room.Settle(nil)
 	}
-	return nil
+	_ = report.Write(os.Stderr, result, g.output.optionsFor(os.Stderr)) // there is nowhere else to say that this failed
+	return refusal
 }
 
 func cannotStart(err error) error {

@@ -14,6 +14,7 @@
 void inherited_restore(void);
 
 static struct rlimit open_files; // which Go raises
+volatile int room_verdict = -1;
 
 void room_remember(void) { getrlimit(RLIMIT_NOFILE, &open_files); }
 
@@ -36,8 +37,15 @@ void room_give_up(const char *lack) {
 
 	int is_run = room_words && room_words[1] && !strcmp(room_words[1], "run");
 	char **job = is_run ? unchecked_job(room_words + 2) : NULL;
+	const char *outcome = job ? "the job starts unchecked" : "nothing was checked";
+	int verdict = room_verdict;
+	if (verdict == 0) job = NULL, outcome = "the job is refused";
+	if (verdict > 0 && is_run) {
+		for (job = room_words; job[verdict];) job++;
+		outcome = NULL;
+	}
 	void (*on_closed_pipe)(int) = signal(SIGPIPE, SIG_IGN);
-	dprintf(2, "envcheck: no room %s; %s.\n", lack, job ? "the job starts unchecked" : "nothing was checked");
+	if (outcome) dprintf(2, "envcheck: no room %s; %s.\n", lack, outcome);
 	int count = 0, code = is_run ? REFUSED : UNABLE;
 	while (job && job[count]) count++;
 	room_hand_over(code, job ? job[0] : "", count);

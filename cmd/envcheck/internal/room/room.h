@@ -4,6 +4,8 @@ enum { UNABLE = 2, REFUSED = 125, CANNOT_START = 126, NOT_FOUND = 127 };
 extern char **room_words;
 // Set where each thread counts.
 extern int room_scarce;
+// The verdict of `run`, once there is one: 0 for a refusal, else how many last words of the command line are the job.
+extern volatile int room_verdict;
 
 long room_for_threads(void);
 // room_take_turn returns the descriptor that holds the turn, or -1.

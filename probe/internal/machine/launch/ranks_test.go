@@ -84,18 +84,18 @@ func TestRanks(t *testing.T) {
 
 func TestBatchScripts(t *testing.T) {
 	for body, want := range map[string]string{
-		"--gres=gpu:a100:2,tmp:9G\nmodule load cuda\nN=4\ntorchrun --nproc-per-node $N t.py":           "2 for 4",
-		"--gres gpu\nsrun apptainer exec --nv x.sif envcheck run -- vllm serve m -tp 2":                "1 for 2 insists",
-		"-N2 -G 8 # four each\nsrun bash -c 'torchrun --nnodes $SLURM_NNODES --nproc-per-node 8 t.py'": "4 for 8 nodes=2",
-		"--gpus-per-node=4 --ntasks-per-node=4\nsrun torchrun --nproc-per-node 4 t.py":                 "4 for 16",
-		"--gpus-per-node=4 --ntasks-per-node=4\nsrun --ntasks-per-node 1 torchrun --nproc 4 t.py":      "4 for 4",
-		"--gpus-per-node=4 --ntasks-per-node=4\ntorchrun --nproc-per-node 4 t.py":                      "4 for 4",
-		"--gpus-per-task=1 -n 8 -N 2\nsrun python t.py -n 99":                                          "4 for 4",
-		"--gres=gpu:2\ntorchrun --nproc-per-node ${SLURM_GPUS_ON_NODE:-8} t.py":                        "2 for 0",
-		"--gres=gpu:2\nif [ -n \"$BIG\" ]; then torchrun --nproc-per-node 8 t.py; fi":                  "",
-		"--gres=gpu:2\nray start --head\nvllm serve m -tp 8":                                           "",
-		"--gres=gpu:2 --exclusive\ntorchrun --nproc-per-node 8 t.py":                                   "",
-		"--time=1\ncd x\n#SBATCH --gres=gpu:1\ntorchrun --nproc-per-node 8 t.py":                       "",
+		"--gres=gpu:a100:2,tmp:9G\nmodule load cuda\nN=4\ntorchrun --nproc-per-node $N t.py":            "2 for 4",
+		"--gres gpu\nsrun apptainer exec --nv x.sif envcheck run -- vllm serve m -tp 2":                 "1 for 2 insists",
+		"-N2 -G 8 # or 7 and 1\nsrun bash -c 'torchrun --nnodes $SLURM_NNODES --nproc-per-node 8 t.py'": "7 for 8 nodes=2",
+		"--gpus-per-node=4 --ntasks-per-node=4\nsrun torchrun --nproc-per-node 4 t.py":                  "4 for 16",
+		"--gpus-per-node=4 --ntasks-per-node=4\nsrun --ntasks-per-node 1 torchrun --nproc 4 t.py":       "4 for 4",
+		"--gpus-per-node=4 --ntasks-per-node=4\ntorchrun --nproc-per-node 4 t.py":                       "4 for 4",
+		"--gpus-per-task=1 -n 8 -N 2\nsrun python t.py -n 99":                                           "4 for 4",
+		"--gres=gpu:2\ntorchrun --nproc-per-node ${SLURM_GPUS_ON_NODE:-8} t.py":                         "2 for 0",
+		"--gres=gpu:2\nif [ -n \"$BIG\" ]; then torchrun --nproc-per-node 8 t.py; fi":                   "",
+		"--gres=gpu:2\nray start --head\nvllm serve m -tp 8":                                            "",
+		"--gres=gpu:2 --exclusive\ntorchrun --nproc-per-node 8 t.py":                                    "",
+		"--time=1\ncd x\n#SBATCH --gres=gpu:1\ntorchrun --nproc-per-node 8 t.py":                        "",
 	} {
 		got := ""
 		if b := readOn(t, "sbatch job", hosttest.Files{"/job": "#!/bin/bash\n#SBATCH " + body}).Batch; b != nil {
