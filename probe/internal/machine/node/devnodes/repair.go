@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"envcheck/probe/internal/host"
 )
 
 const (
@@ -72,10 +74,7 @@ func (c checker) capabilities() uint64 {
 	if ids := strings.Fields(c.read("/proc/self/uid_map")); len(ids) > 0 && !slices.Equal(ids, []string{"0", "0", "4294967295"}) {
 		return 0
 	}
-	_, rest, _ := strings.Cut(c.read("/proc/self/status"), "CapEff:")
-	mask, _, _ := strings.Cut(rest, "\n")
-	powers, _ := strconv.ParseUint(strings.TrimSpace(mask), 16, 64)
-	return powers
+	return host.Capabilities(c.read("/proc/self/status"))
 }
 
 // driversByMajor lists the kernel's character devices.

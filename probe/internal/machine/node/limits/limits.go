@@ -57,8 +57,7 @@ func softLimit(table, label, set string) *int64 {
 func mayLockAll(h *host.Host) bool {
 	const ipcLock = 1 << 14
 	status, _ := h.ReadHead("/proc/self/status", smallFile) // without it, the limit is taken to hold
-	capabilities, _ := strconv.ParseUint(strings.Join(fieldsAfter(string(status), "CapEff:"), ""), 16, 64)
-	return capabilities&ipcLock != 0
+	return host.Capabilities(string(status))&ipcLock != 0
 }
 
 func sharedMemory(h *host.Host) *env.SharedMemory {
